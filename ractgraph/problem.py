@@ -1,0 +1,76 @@
+"""What a method is given and what it answers. Columns and tables are positions in their schema."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ractgraph.schema import Schema
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+View = tuple[int, ...]  # a join path of tables; a table alone is a view too
+SchemaPair = tuple[str, str]
+
+
+@dataclass
+class Feedback:
+    """People's decisions between a source and a target schema. True means accepted."""
+
+    columns: dict[tuple[int, int], bool] = field(default_factory=dict)
+    tables: dict[tuple[int, int], bool] = field(default_factory=dict)
+    column_tables: dict[tuple[int, int], bool] = field(default_factory=dict)
+    unmatched: set[int] = field(default_factory=set)  # source columns with no counterpart
+
+
+@dataclass
+class Problem:
+    schemas: dict[str, Schema]
+    directions: list[SchemaPair]  # (source, target), each to be ranked
+    views: dict[str, list[View]]
+    # Both (a, b) and (b, a) are present where anything is decided between two schemas.
+    feedback: dict[SchemaPair, Feedback] = field(default_factory=dict)
+
+
+@dataclass
+class Ranking:
+    """One direction, a row per source column, best first. A short row is padded with -1."""
+
+    columns: Indices
+    column_scores: Floats
+    tables: Indices  # at least five wide, where the target has that many
+    table_scores: Floats
+    table_probabilities: Floats | None = None  # the column-to-table model's own
+    evidence: Floats | None = None  # per candidate, the weight of each of `Outcome.evidence`
+
+
+class Suggestion(NamedTuple):
+    source: int
+    target: int
+    score: float
+    kind: Literal["direct", "contextual"]
+    reason: str
+    part: Literal["source", "target"] | None = None  # the side that holds a part of the other
+    # Contextual: the schema where a join is needed, and its tables from the aligned one onwards.
+    path: tuple[str, View] | None = None
+
+
+class Alignment(NamedTuple):
+    source: int
+    target: int
+    score: float
+
+
+@dataclass
+class Outcome:
+    """Suggestions and alignments stand once per pair of schemas, under either of its directions."""
+
+    encoder: str
+    rankings: dict[SchemaPair, Ranking]
+    suggestions: dict[SchemaPair, list[Suggestion]] = field(default_factory=dict)
+    alignments: dict[SchemaPair, list[Alignment]] = field(default_factory=dict)
+    threshold: float | None = None
+    calibrated: bool = False
+    # The kinds of evidence, each as (name, words when it speaks for a pair, words when against).
+    evidence: tuple[tuple[str, str, str], ...] = ()

@@ -1,0 +1,88 @@
+"""Results and decisions as the graph stores them, named by uid."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from ractgraph.schema import Schema
+
+Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
+Topic = Literal["match", "key", "map"]
+
+
+class Decision(BaseModel):
+    """One thing that a person decided. Of those with the same `subject`, the latest holds.
+
+    - `match`: two columns, two tables, or a column and a table. `no_match` pairs a column with
+      the schema that has no counterpart for it.
+    - `key`: the first referencing and referenced columns; `answer` holds the whole key as JSON.
+    - `map`: a source schema and a target column; `answer` says, as JSON, how to fill the column.
+    """
+
+    id: str = Field(default_factory=lambda: str(uuid4()))
+    topic: Topic = "match"
+    source_uid: str
+    target_uid: str
+    verdict: Verdict
+    by: str | None = None  # None: the current user, when recorded
+    at: datetime | None = None  # None: now, when recorded
+    via: str = "api"
+    note: str | None = None
+    answer: str | None = None
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        uids = [self.source_uid, self.target_uid]
+        return (self.topic, *(sorted(uids) if self.topic == "match" else uids))
+
+
+class ColumnPair(BaseModel):
+    """A match or a candidate. Tables are labelled as in `Schema.table_labels`."""
+
+    source_uid: str
+    source_schema: str
+    source_table: str
+    source_column: str
+    target_uid: str
+    target_schema: str
+    target_table: str
+    target_column: str
+    score: float | None = None  # None: a person accepted a pair that no run has scored
+    rank: int | None = None
+    status: str | None = None
+    kind: str | None = None
+    relation: str | None = None
+    part: str | None = None  # the uid of the column that holds a part of the other
+    path: list[str] | None = None  # table uids: the join path of a contextual match
+    reason: str | None = None
+
+
+class TablePrediction(BaseModel):
+    source_uid: str
+    source_schema: str
+    source_table: str
+    source_column: str
+    target_uid: str
+    target_schema: str
+    target_table: str
+    score: float
+    rank: int
+    probability: float | None = None
+
+
+class TablePair(BaseModel):
+    source_uid: str
+    target_uid: str
+    score: float
+
+
+class Mapping(BaseModel):
+    """Everything known between two schemas, turned from source to target."""
+
+    source: Schema
+    target: Schema
+    matches: list[ColumnPair]  # suggested, accepted, or of a status that someone made up
+    aligned: list[TablePair]  # by the current run; decisions on tables are in `decisions`
+    decisions: list[Decision]  # the standing ones between these schemas
