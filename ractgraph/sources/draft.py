@@ -1,6 +1,8 @@
 """What a reader hands over, before values are masked and profiled and keys are inferred."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Literal
 
 from ractgraph.schema import Table
 
@@ -12,6 +14,21 @@ SAMPLE_ROWS = 1000
 class ReadOptions:
     samples: bool = True  # False: no row is read at all
     encoding: str | None = None
+    infer_keys: bool = True
+    # Glob patterns for `table` or `namespace.table`, in any letter case.
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    views: bool = False  # a live database's views count as tables
+    read_as: Literal["dictionary", "data"] | None = None  # None: a file's header tells
+    timeout: float = 30.0  # seconds to connect to a database, and for each query
+
+    def wants(self, namespace: str | None, table: str) -> bool:
+        names = (table.lower(), f"{namespace}.{table}".lower()) if namespace else (table.lower(),)
+
+        def matched(patterns: tuple[str, ...]) -> bool:
+            return any(fnmatchcase(n, pattern.lower()) for pattern in patterns for n in names)
+
+        return (not self.include or matched(self.include)) and not matched(self.exclude)
 
 
 @dataclass
