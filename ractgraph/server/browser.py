@@ -1,0 +1,51 @@
+"""Neo4j Browser: links that open it ready to run a query, and the look of its pictures."""
+
+import json
+from urllib.parse import quote, urlencode, urlsplit
+
+from ractgraph.server.endpoint import Endpoint
+
+
+def browser_link(endpoint: Endpoint, query: str) -> str:
+    """Fills in the login form, all but the password, and puts the query in the editor."""
+    bolt = urlsplit(endpoint.uri)
+    fields = {
+        "dbms": f"{bolt.scheme}://{endpoint.username}@{bolt.netloc}",
+        "db": endpoint.database,
+        "cmd": "edit",
+        "arg": query,
+    }
+    page = urlsplit(endpoint.browser_url)
+    path = page.path if page.path.strip("/") else "/browser/"
+    return page._replace(path=path, query=urlencode(fields, quote_via=quote)).geturl()
+
+
+def _node(fill: str, border: str, diameter: int) -> dict[str, str]:
+    return {
+        "color": fill,
+        "border-color": border,
+        "text-color-internal": "#1A1A1A",
+        "diameter": f"{diameter}px",
+        "font-size": "7px",
+        "caption": "{name}",
+    }
+
+
+def style_command() -> str:
+    """The Browser command that styles our graph. The last rule to fit a node wins."""
+    quiet = {"color": "#C8CCD2", "shaft-width": "1px", "font-size": "5px", "caption": " "}
+    rules = {
+        "node.Ractgraph": _node("#DDDDDD", "#999999", 50),
+        "node.Schema": _node("#C9A7E0", "#8E5BB3", 100),
+        "node.Table": _node("#F7B267", "#D17F1F", 90),
+        "node.Column": _node("#A8D8F0", "#4A9CC7", 80),
+        "node.Run": _node("#F4E285", "#BFA62E", 60),
+        "node.Decision": _node("#F4A6B0", "#C9566A", 60),
+        "relationship.HAS_TABLE": quiet,
+        "relationship.HAS_COLUMN": quiet,
+        "relationship.REFERENCES": {**quiet, "color": "#9AA0A8", "caption": "<type>"},
+        "relationship.PREDICTED_TABLE": {"color": "#D17F1F", "caption": "{score}"},
+        "relationship.CANDIDATE": {"color": "#4A9CC7", "caption": "{score}"},
+        "relationship.MATCHES": {"color": "#2E9E5B", "shaft-width": "3px", "caption": "{score}"},
+    }
+    return f"style {json.dumps(rules, separators=(',', ':'))}"

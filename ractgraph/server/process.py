@@ -1,0 +1,174 @@
+"""Starts and ends the local server's process.
+
+No process id is kept, so none goes stale: the process is known by the home on its command line.
+"""
+
+import json
+import logging
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+from filelock import FileLock
+
+from ractgraph.errors import RactgraphError
+from ractgraph.server import config, liveness
+from ractgraph.server.endpoint import Endpoint
+from ractgraph.server.home import Home, write_private
+from ractgraph.server.java import Java, cause_in, environment
+
+log = logging.getLogger(__name__)
+
+_START_SECONDS = 600
+_STOP_SECONDS = 60
+_NEEDED_BYTES = 64 * 2**20
+
+
+@contextmanager
+def exclusive(home: Home) -> Iterator[None]:
+    """One command at a time starts, stops, backs up or restores. Hold this for all below."""
+    try:
+        home.create()
+        with FileLock(home.control_lock):
+            yield
+    except OSError as error:
+        place = error.filename or "Neo4j's files"
+        raise RactgraphError(
+            f"Could not write {place}: {error.strerror}. Make room or allow access there, "
+            "or choose other folders in RACTGRAPH_HOME and RACTGRAPH_CACHE."
+        ) from error
+
+
+def ensure_running(home: Home) -> Endpoint:
+    # A command that was interrupted may have left a server on its way up.
+    if not (home.endpoint() and liveness.is_running(home) and _await_start(home)):
+        _launch(home)
+    endpoint = home.endpoint()
+    assert endpoint
+    return endpoint
+
+
+def terminate(home: Home) -> bool:
+    """Returns whether there was a server to stop."""
+    process = liveness.find_process(home)
+    if not process:
+        if not _wait(lambda: not liveness.is_running(home), 5):
+            raise RactgraphError(
+                f"A Neo4j that was started elsewhere, or before a move, is using {home.root}. "
+                "Stop it where it runs."
+            )
+        return False
+    home.ready_file.unlink(missing_ok=True)
+    for end in (process.terminate, process.kill):
+        with suppress(psutil.NoSuchProcess):
+            end()
+        if _wait(
+            lambda: not (liveness.is_running(home) or liveness.find_process(home)), _STOP_SECONDS
+        ):
+            return True
+    raise RactgraphError(f"The local Neo4j does not stop. End process {process.pid} yourself.")
+
+
+def _launch(home: Home) -> None:
+    # A server whose files were deleted beneath it may still be there.
+    terminate(home)
+    if shutil.disk_usage(home.root).free < _NEEDED_BYTES:
+        raise RactgraphError(
+            f"The disk that holds {home.root} is full, so Neo4j can't start. Free some space."
+        )
+    java = Java.prepare(home.settings)
+    log.info("Starting the local Neo4j. It stays up until `ractgraph db stop`.")
+    for _ in range(3):
+        ports = config.choose_ports(home.ports())
+        write_private(home.ports_file, json.dumps(ports._asdict()))
+        config.write_config(home, ports)
+        if not home.password():
+            _set_password(home, java)
+        _spawn(home, java)
+        if _await_start(home):
+            return
+        # Try again only where another program took a port while Java was loading.
+        if "Address already in use" not in _output(home):
+            break
+    raise RactgraphError(
+        f"The local Neo4j did not start: {cause_in(_output(home))}. See {home.log}."
+    )
+
+
+def _set_password(home: Home, java: Java) -> None:
+    # The system database holds the logins but not the graph, so a lost password starts it anew.
+    for folder in ("databases/system", "transactions/system", "dbms"):
+        shutil.rmtree(home.data / folder, ignore_errors=True)
+    pending = home.root / "password.new"
+    write_private(pending, secrets.token_hex(16))
+    # Given as a file, the password stays out of the list of processes.
+    if cause := java.admin(home.root, "dbms", "set-initial-password", f"@{pending.name}"):
+        raise RactgraphError(f"Could not set up Neo4j: {cause}. Check {home.root}.")
+    pending.replace(home.password_file)
+
+
+def _spawn(home: Home, java: Java) -> None:
+    home.ready_file.unlink(missing_ok=True)
+    command = [
+        *java.launcher,
+        "org.neo4j.server.CommunityEntryPoint",
+        liveness.home_argument(home),
+        f"--config-dir={home.root / 'conf'}",
+        "--console-mode",
+    ]
+    with home.log.open("wb") as output, liveness.running_lock(home) as inherited:
+        server = subprocess.Popen(
+            command,
+            cwd=home.root,
+            env=environment(home.root),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            pass_fds=inherited,
+            # Apart from the terminal, the server outlives the command and its Ctrl-C.
+            start_new_session=True,
+            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+            umask=-1 if os.name == "nt" else 0o077,
+        )
+    # Collects the exit status, should this program outlive the server.
+    threading.Thread(target=server.wait, daemon=True).start()
+
+
+def _await_start(home: Home) -> bool:
+    """Returns whether the server came up, and False where it ended instead."""
+
+    def settled() -> bool:
+        return (
+            home.ready_file.exists()
+            or " Started." in _output(home)
+            or not liveness.is_running(home)
+        )
+
+    if not _wait(settled, _START_SECONDS):
+        terminate(home)
+    if not liveness.is_running(home) or "shutdown initiated" in _output(home):
+        return False
+    home.ready_file.touch()
+    return True
+
+
+def _output(home: Home) -> str:
+    with suppress(FileNotFoundError):
+        return home.log.read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
+def _wait(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+    return True
