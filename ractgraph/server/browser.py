@@ -13,7 +13,8 @@ def browser_link(endpoint: Endpoint, query: str) -> str:
         "dbms": f"{bolt.scheme}://{endpoint.username}@{bolt.netloc}",
         "db": endpoint.database,
         "cmd": "edit",
-        "arg": query,
+        # Browser cuts a query at & or #, however the link encodes them. Cypher reads these alike.
+        "arg": query.replace("&", r"\u0026").replace("#", r"\u0023"),
     }
     page = urlsplit(endpoint.browser_url)
     path = page.path if page.path.strip("/") else "/browser/"

@@ -29,7 +29,7 @@ def locate(settings: Settings) -> Endpoint:
 
 def start(settings: Settings) -> Endpoint:
     """Start the local server, unless it runs, and wait until it answers."""
-    home = local_home(settings, "Start it where it is installed")
+    home = _local_home(settings, "Start it where it is installed")
     if endpoint := _serving(home):
         return endpoint
     from ractgraph.server import process
@@ -40,7 +40,7 @@ def start(settings: Settings) -> Endpoint:
 
 def stop(settings: Settings) -> bool:
     """Stop the local server. Returns whether it was running."""
-    home = local_home(settings, "Stop it where it is installed")
+    home = _local_home(settings, "Stop it where it is installed")
     if not (home.root.exists() or liveness.find_process(home)):
         return False
     from ractgraph.server import process
@@ -51,7 +51,7 @@ def stop(settings: Settings) -> bool:
 
 def status(settings: Settings) -> Status:
     """Starts nothing and writes nothing."""
-    if settings.neo4j_uri:
+    if _names_another(settings):
         named = named_endpoint(settings)
         return Status(False, _answers(named), named.uri, named.browser_url)
     home = Home(settings)
@@ -63,8 +63,31 @@ def status(settings: Settings) -> Status:
     return Status(True, True, endpoint.uri, endpoint.browser_url, settings.home, pid)
 
 
-def local_home(settings: Settings, remedy: str) -> Home:
-    if settings.neo4j_uri:
+def backup(settings: Settings, file: str | Path | None = None) -> Path:
+    """Write the local graph to a new file, or into a folder. Returns the file."""
+    from ractgraph.server import backups
+
+    home = _local_home(settings, "Back it up with neo4j-admin")
+    return backups.backup(home, Path(file) if file else None)
+
+
+def restore(settings: Settings, file: str | Path) -> Path | None:
+    """Replace the local graph with a backup. Returns the backup of the graph that was there."""
+    from ractgraph.server import backups
+
+    return backups.restore(_local_home(settings, "Restore it with neo4j-admin"), Path(file))
+
+
+def _names_another(settings: Settings) -> bool:
+    """After `db env`, NEO4J_URI names the local server itself, which stays ours to control."""
+    if not settings.neo4j_uri:
+        return False
+    local = Home(settings).endpoint()
+    return not local or local.uri != settings.neo4j_uri
+
+
+def _local_home(settings: Settings, remedy: str) -> Home:
+    if _names_another(settings):
         raise RactgraphError(
             f"NEO4J_URI names {named_endpoint(settings).uri}, and this command is only for the "
             f"local Neo4j. {remedy}, or unset NEO4J_URI."

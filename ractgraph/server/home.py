@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,8 @@ class Home:
         # Resolved, so that every spelling of the path names the same process.
         self.root = self.settings.home.resolve() / "neo4j"
         self.data = self.root / "data"
+        self.replaced_data = self.root / "data.replaced"
+        self.backups = self.root / "backups"
         self.log = self.root / "logs" / "console.log"
         self.password_file = self.root / "password"
         self.ports_file = self.root / "ports.json"
@@ -46,8 +49,25 @@ class Home:
             outer.chmod(0o700)
         self.root.mkdir(mode=0o700, exist_ok=True)
         self.root.chmod(0o700)
-        for name in ("conf", "data", "logs", "web"):
+        for name in ("backups", "conf", "logs", "web"):
             (self.root / name).mkdir(exist_ok=True)
+
+    def has_graph(self) -> bool:
+        return (self.data / "databases" / DATABASE).is_dir()
+
+    def replace_data(self, folder: Path) -> None:
+        if self.data.exists():
+            self.data.rename(self.replaced_data)
+        folder.rename(self.data)
+        self.settle_data()
+
+    def settle_data(self) -> None:
+        """Leave the old data or the new, wherever `replace_data` was cut short."""
+        if self.replaced_data.exists():
+            if self.data.exists():
+                shutil.rmtree(self.replaced_data)
+            else:
+                self.replaced_data.rename(self.data)
 
     def ports(self) -> Ports | None:
         try:

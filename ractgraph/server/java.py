@@ -32,6 +32,8 @@ _FLAGS = [
 ]
 # What people set for other Java programs, or for another Neo4j, must not reach this one.
 _FOREIGN = ("NEO4J_", "JAVA_", "_JAVA_", "JDK_JAVA_", "CLASSPATH")
+# Empty lines, stack frames, and advice that is for neo4j-admin's own users.
+_NOISE = re.compile(r"\s*$|\t|Run with '--verbose'")
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def environment(root: Path) -> dict[str, str]:
 
 def cause_in(output: str) -> str:
     """The most telling line of a failed Java program's output."""
-    lines = [line.strip() for line in output.splitlines() if line.strip() and line[0] != "\t"]
+    lines = [line.strip() for line in output.splitlines() if not _NOISE.match(line)]
     causes = [line for line in lines if line.startswith("Caused by: ")]
     errors = [line for line in lines if re.search("error|failed|exception", line, re.IGNORECASE)]
     line = (causes or errors or lines or ["it gave no reason"])[-1]

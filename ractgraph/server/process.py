@@ -37,6 +37,7 @@ def exclusive(home: Home) -> Iterator[None]:
     try:
         home.create()
         with FileLock(home.control_lock):
+            home.settle_data()
             yield
     except OSError as error:
         place = error.filename or "Neo4j's files"
@@ -76,20 +77,23 @@ def terminate(home: Home) -> bool:
     raise RactgraphError(f"The local Neo4j does not stop. End process {process.pid} yourself.")
 
 
+def require_room(home: Home) -> None:
+    if shutil.disk_usage(home.root).free < _NEEDED_BYTES:
+        raise RactgraphError(f"The disk that holds {home.root} is full. Free some space for Neo4j.")
+
+
 def _launch(home: Home) -> None:
     # A server whose files were deleted beneath it may still be there.
     terminate(home)
-    if shutil.disk_usage(home.root).free < _NEEDED_BYTES:
-        raise RactgraphError(
-            f"The disk that holds {home.root} is full, so Neo4j can't start. Free some space."
-        )
+    require_room(home)
     java = Java.prepare(home.settings)
     log.info("Starting the local Neo4j. It stays up until `ractgraph db stop`.")
     for _ in range(3):
         ports = config.choose_ports(home.ports())
         write_private(home.ports_file, json.dumps(ports._asdict()))
         config.write_config(home, ports)
-        if not home.password():
+        # Without auth.ini, a new or restored store would take Neo4j's default password.
+        if not (home.password() and (home.data / "dbms" / "auth.ini").exists()):
             _set_password(home, java)
         _spawn(home, java)
         if _await_start(home):
@@ -107,7 +111,7 @@ def _set_password(home: Home, java: Java) -> None:
     for folder in ("databases/system", "transactions/system", "dbms"):
         shutil.rmtree(home.data / folder, ignore_errors=True)
     pending = home.root / "password.new"
-    write_private(pending, secrets.token_hex(16))
+    write_private(pending, home.password() or secrets.token_hex(16))
     # Given as a file, the password stays out of the list of processes.
     if cause := java.admin(home.root, "dbms", "set-initial-password", f"@{pending.name}"):
         raise RactgraphError(f"Could not set up Neo4j: {cause}. Check {home.root}.")
