@@ -1,0 +1,3 @@
+from ractgraph.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Candidates, evidence, table alignment, scoring and selection. Arrays in, arrays out."""

@@ -1,0 +1,61 @@
+"""From rankings to an answer, for methods that only rank: the pairs that choose each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ractgraph.problem import Alignment, Feedback, Ranking, Suggestion
+from ractgraph.schema import Schema
+
+Scored = tuple[int, int, float]
+
+
+def _first_choices(ranking: Ranking, feedback: Feedback) -> Iterator[Scored]:
+    """Each column's best candidate that nobody has rejected."""
+    rows = zip(ranking.columns.tolist(), ranking.column_scores.tolist(), strict=True)
+    for source, (targets, scores) in enumerate(rows):
+        for target, score in zip(targets, scores, strict=True):
+            if target >= 0 and feedback.columns.get((source, target), True):
+                yield source, target, score
+                break
+
+
+def mutual_best(
+    rankings: tuple[Ranking, Ranking], feedback: tuple[Feedback, Feedback], threshold: float
+) -> list[Scored]:
+    """Takes both directions, and gives the pairs turned as the first is."""
+    back = {target: source for target, source, _ in _first_choices(rankings[1], feedback[1])}
+    return [
+        (source, target, score)
+        for source, target, score in _first_choices(rankings[0], feedback[0])
+        if back.get(target) == source and score >= threshold
+    ]
+
+
+def with_tables(
+    pairs: list[Scored], source: Schema, target: Schema, reason: str
+) -> tuple[list[Suggestion], list[Alignment]]:
+    """Align the tables that share more of these pairs with each other than with any other."""
+    source_hosts, target_hosts = source.column_hosts(), target.column_hosts()
+    shared: dict[tuple[int, int], float] = defaultdict(float)
+    for a, b, score in pairs:
+        shared[source_hosts[a], target_hosts[b]] += score
+    weakest_first = sorted(shared, key=shared.__getitem__)
+    forward, backward = dict(weakest_first), {b: a for a, b in weakest_first}
+    aligned = {a: b for a, b in forward.items() if backward[b] == a}
+    suggestions = [
+        Suggestion(
+            a,
+            b,
+            score,
+            "direct" if aligned.get(source_hosts[a]) == target_hosts[b] else "contextual",
+            reason,
+        )
+        for a, b, score in pairs
+    ]
+    alignments = [
+        Alignment(
+            a, b, 2 * shared[a, b] / (len(source.tables[a].columns) + len(target.tables[b].columns))
+        )
+        for a, b in aligned.items()
+    ]
+    return suggestions, alignments

@@ -1,0 +1,22 @@
+"""The matching methods. Each turns a Problem into an Outcome and knows nothing of Neo4j."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from ractgraph.choices import Method
+from ractgraph.methods.resources import Resources
+from ractgraph.options import MatchOptions
+from ractgraph.problem import Outcome, Problem
+
+
+class Matcher(Protocol):
+    """What a method's module offers."""
+
+    ENCODER: str  # its default
+
+    def run(self, problem: Problem, options: MatchOptions, resources: Resources) -> Outcome: ...
+
+
+def matcher(method: Method) -> Matcher:
+    module = "paper" if method in ("ract", "rematch", "cosine") else method
+    return cast(Matcher, import_module(f"ractgraph.methods.{module}"))

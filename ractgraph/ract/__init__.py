@@ -1,0 +1,1 @@
+"""The RACT column-to-table model: augmented columns, soft labels, the network."""
