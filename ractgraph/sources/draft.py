@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from ractgraph.errors import RactgraphError
 from ractgraph.schema import Table
 
 MAX_COLUMNS = 500_000
@@ -41,3 +42,10 @@ class Draft:
 
     table: Table
     values: dict[str, list[str | None]] = field(default_factory=dict, repr=False)
+
+
+def check_size(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise RactgraphError(
+            f"The source has over {MAX_COLUMNS:,} columns, which is the limit. Read a part of it."
+        )

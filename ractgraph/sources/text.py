@@ -5,6 +5,8 @@ import io
 import logging
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO, cast
 
@@ -22,14 +24,11 @@ _WHOLE_CHARACTERS = re.compile(rb"(?s).*[\x00-\x7f]{4}|")
 
 def open_text(path: str | Path, encoding: str | None = None) -> TextIO:
     """Stream a plain or gzipped file, without its byte-order mark. Lines end in `\\n`."""
-    try:
+    with reading(path):
         with Path(path).open("rb") as file:
             zipped = file.read(2) == b"\x1f\x8b"
         raw = cast(IO[bytes], gzip.open(path)) if zipped else Path(path).open("rb")  # noqa: SIM115
         sample = raw.read(_SAMPLE_BYTES)
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise RactgraphError(f"Can't read {path}: {reason}.") from None
     raw.seek(0)
     try:
         text = io.TextIOWrapper(raw, encoding or _detect(sample), errors="replace")
@@ -43,6 +42,16 @@ def open_text(path: str | Path, encoding: str | None = None) -> TextIO:
     if not encoding and not text.encoding.startswith("utf"):
         log.info("Reading %s as %s. Pass --encoding if it is another.", path, text.encoding)
     return text
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[None]:
+    """Report a missing, forbidden or cut-off file in one line."""
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise RactgraphError(f"Can't read {path}: {reason}.") from None
 
 
 def _detect(sample: bytes) -> str:

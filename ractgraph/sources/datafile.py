@@ -1,0 +1,131 @@
+"""A grid of rows as one table, with its types read off the values."""
+
+import logging
+import re
+from collections.abc import Collection
+
+from ractgraph.schema import Column, Table
+from ractgraph.sources.draft import Draft, ReadOptions
+from ractgraph.sources.grid import Grid, tidy
+from ractgraph.sources.masking.values import find_sensitive
+from ractgraph.sources.rows import sample_rows
+from ractgraph.sources.spelling import is_ambiguous_number, read_values
+
+log = logging.getLogger(__name__)
+
+_NULLS = {"", "null", "\\n", "nan", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+# These are words or codes among text ("NA" is Namibia), and gaps among numbers and dates.
+_GAPS = {"na", "none", "nat", "-", "?", ".", "inf", "-inf", "infinity", "-infinity"}
+_TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|totale|totaal):?")
+_UNIT = re.compile(r"[\[(].{1,12}[\])]|[$€£¥%]|°.|[kmc]?[mgl]|EUR|USD|GBP|pcs")
+_LEADING_ZERO = re.compile(r"0\d")
+_DATE_NAME = re.compile(r"(?i)date|datum|fecha|[ _](?:on|at|dt)$")
+
+
+def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
+    header, width = grid.header, len(grid.header)
+    if grid.titles:
+        log.info("%s: took row %d as the header.", grid.where(), grid.header_row)
+    first = []
+    if _is_data(header, grid.preview):
+        log.warning("%s has no header row, so its columns are numbered.", grid.where())
+        first, header = [header], [""] * width
+    rows, count = (first + grid.preview, None)
+    if options.samples:
+        rows, count = _sample(grid, first)
+    used = [i for i in range(width) if header[i] or any(row[i] for row in rows)]
+    names = unique_names([header[i] or f"column{i + 1}" for i in used], grid.where())
+    draft = Draft(Table(name=name, columns=[Column(name=n) for n in names], rows=count))
+    if options.samples:
+        for i, column in zip(used, draft.table.columns, strict=True):
+            cells = [row[i] for row in rows]
+            column.type, draft.values[column.name] = _typed(cells, grid, column.name)
+    return draft
+
+
+def unique_names(names: list[str], where: str) -> list[str]:
+    taken, unique = set(names), dict[str, None]()
+    for name in names:
+        new, number = name, 1
+        while new in unique or (new != name and new in taken):
+            number += 1
+            new = f"{name}_{number}"
+        if new != name:
+            log.warning("%s has the column %s again, which is read as %s.", where, name, new)
+        unique[new] = None
+    return list(unique)
+
+
+def type_of(values: Collection[str]) -> str:
+    """The type of a column of distinct values in a file that declares none."""
+    kind, _ = read_values(values)
+    if kind in ("integer", "decimal") and any(map(_LEADING_ZERO.match, values)):
+        return "text"  # postal and other codes
+    if kind == "date" and any(":" in value for value in values):
+        return "timestamp"
+    return "" if not values else "text" if kind == "url" else kind
+
+
+def _sample(grid: Grid, first: list[list[str]]) -> tuple[list[list[str]], int]:
+    drawn, count = sample_rows(filter(any, grid.cells))
+    width = len(grid.header)
+    rows = first + [row for cells in drawn if (row := tidy(cells, width)) and row != grid.header]
+    if ragged := sum(len(row) > width for row in rows):
+        log.warning(
+            "%s: left out %d sampled rows with more cells than the header. "
+            "Put quotes round values that hold the separator.",
+            grid.where(),
+            ragged,
+        )
+        count += ragged
+        rows = [row for row in rows if len(row) == width]
+    if len(rows) > 1 and all(map(_UNIT.fullmatch, filter(None, rows[0]))) and width > 1:
+        log.info("%s: left out the row of units below the header.", grid.where())
+        del rows[0]
+    if len(rows) > 1 and _TOTAL.fullmatch(next(filter(None, rows[-1]))):
+        log.info("%s: left out the row of totals.", grid.where())
+        del rows[-1]
+    return rows, count - (len(drawn) - len(rows))
+
+
+def _is_data(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the first row is one like the others. Its values must not become names."""
+    cells = [cell for cell in header if cell]
+    if find_sensitive(cells, digests=True):
+        return True
+    alike = 0
+    for i, cell in enumerate(header):
+        below = {row[i] for row in rows if row[i]}
+        kind = read_values(below).kind
+        if cell and kind in ("integer", "decimal", "date"):
+            if read_values([cell]).kind == "text":
+                return False
+            # Years and months head the columns of a pivot table.
+            is_year = bool(re.fullmatch(r"(19|20)\d\d", cell))
+            alike += read_values([cell, *below]).kind == kind and not is_year
+    return alike > 0 and cells != [str(i) for i in range(len(cells))]
+
+
+def _typed(cells: list[str], grid: Grid, name: str) -> tuple[str, list[str | None]]:
+    """The column's type, and its values in the standard spelling where that is certain."""
+    distinct = dict.fromkeys(cell for cell in cells if cell.lower() not in _NULLS)
+    filled = dict.fromkeys(cell for cell in distinct if cell.lower() not in _GAPS)
+    declared = type_of(filled)
+    if declared in ("", "text"):
+        return declared, [cell if cell in distinct else None for cell in cells]
+    kind, standard = read_values(filled)
+    doubt = None
+    if kind == "date" and not standard:
+        doubt = "dates that can be day first or month first. Write them as 2024-01-31"
+    elif grid.separator not in (",", None) and is_ambiguous_number(filled):
+        doubt, standard = "numbers such as 1.234 that can be read two ways. Drop the thousands", {}
+        declared = "decimal"
+    elif kind == "integer" and _DATE_NAME.search(name) and _are_serial_days(standard.values()):
+        doubt = "numbers that may be a spreadsheet's dates. Format them as dates"
+    if doubt:
+        log.warning("%s: the column %s has %s for a full profile.", grid.where(), name, doubt)
+    return declared, [standard.get(cell, cell) if cell in filled else None for cell in cells]
+
+
+def _are_serial_days(numbers: Collection[str]) -> bool:
+    return all(10_000 < float(number) < 70_000 for number in numbers)

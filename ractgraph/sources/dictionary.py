@@ -1,0 +1,209 @@
+"""Data dictionaries: grids with a row for each column."""
+
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from ractgraph.errors import RactgraphError
+from ractgraph.schema import MAX_NAME_LENGTH, Column, Table
+from ractgraph.sources.draft import Draft, ReadOptions, check_size
+from ractgraph.sources.grid import Grid, clean_name
+from ractgraph.sources.headings import find_fields, no_column_heading
+from ractgraph.sources.locate import stem
+from ractgraph.sources.references import Reference, link
+from ractgraph.sources.rows import as_text
+
+log = logging.getLogger(__name__)
+
+_YES = {"true", "t", "yes", "y", "x", "1", "1.0", "✓", "✔", "ja", "j", "oui", "si", "sí", "sim"}
+_YES |= {"wahr", "vrai", "verdadero"}
+_NOTHING = {"", "null", "\\n", "(null)", "none", "n/a", "#n/a", "na", "nan", "-", "–", "—"}
+_NO = _NOTHING | {"false", "f", "no", "n", "0", "0.0", "nein", "non", "falsch", "faux", "falso"}
+_PRIMARY = re.compile(r"(?i)\b(?:pk|pri|primary|p)\b")
+_UNIQUE = re.compile(r"(?i)\b(?:uk|uq|uni|unique)\b")
+_INLINE_REFERENCE = re.compile(r"(?i)(?:references|\bfk ?(?:to |->|→|:)) *([^\s(,]+(?: ?\(.+?\))?)")
+_TABLE_TITLE = re.compile(r"(?i)(?:table|entity)(?: name)?(?:\s*:\s*|\s+)(.+)")
+_CATALOGS = {"information_schema", "pg_catalog", "performance_schema", "mysql", "sys"}
+
+Row = defaultdict[str, str]
+
+
+class Dictionary:
+    """Collects grids first, since a key may lead to a table in another sheet or file."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._drafts: dict[tuple[str | None, str], Draft] = {}
+        self._places: dict[tuple[str | None, str, str], str] = {}
+        self._positions: dict[tuple[str | None, str, str], int] = {}
+        self._key_positions: dict[tuple[str | None, str, str], int] = {}
+        self._descriptions: dict[str, str] = {}
+        self._references: list[Reference] = []
+
+    def add(self, grid: Grid) -> None:
+        fields = find_fields(grid.header)
+        if "column" not in fields:
+            raise no_column_heading(grid)
+        before = len(self._places)
+        for number, row in _rows(grid, fields):
+            if row["column"]:
+                self._add_column(row, grid.where(number))
+            elif row["type"] and not row["type"].lower().endswith(("table", "view")):
+                raise RactgraphError(f"{grid.where(number)} has no column name. Fill it in.")
+            elif description := row["table_description"] or row["description"]:
+                self._descriptions.setdefault(row["table"], description)
+        if len(self._places) == before:
+            raise RactgraphError(f"{grid.where()} lists no columns below its header.")
+
+    def add_table_list(self, grid: Grid) -> bool:
+        """Take descriptions from a sheet that lists the tables, if this is one."""
+        fields = find_fields(grid.header)
+        if "table" not in fields or not fields.keys() & {"description", "table_description"}:
+            return False
+        for _, row in _rows(grid, fields):
+            self._descriptions[row["table"]] = row["table_description"] or row["description"]
+        return True
+
+    def drafts(self) -> list[Draft]:
+        drafts = list(self._drafts.values())
+        for draft in drafts:
+            table = draft.table
+            table.description = table.description or self._descriptions.get(table.name) or None
+            place = (table.namespace, table.name)
+            table.columns.sort(key=lambda c, at=place: self._positions.get((*at, c.name), 1 << 30))
+            table.primary_key.sort(key=lambda c, at=place: self._key_positions.get((*at, c), 0))
+        link(self._references, [draft.table for draft in drafts])
+        # An export of all of information_schema.columns describes the catalogue too.
+        return [d for d in drafts if (d.table.namespace or "").lower() not in _CATALOGS] or drafts
+
+    def _add_column(self, row: Row, where: str) -> None:
+        namespace, table_name = clean_name(row["namespace"]) or None, row["table"]
+        name = clean_name(row["column"])
+        if not table_name:
+            raise RactgraphError(f"{where} has no table name. Fill it in.")
+        if not name or max(len(name), len(table_name)) > MAX_NAME_LENGTH:
+            raise RactgraphError(f"{where}: a name must have 1 to {MAX_NAME_LENGTH} characters.")
+        place = (namespace, table_name, name)
+        if place in self._places:
+            raise RactgraphError(
+                f"{where} repeats the column {table_name}.{name} of {self._places[place]}. "
+                "Remove or rename one."
+            )
+        self._places[place] = where
+        check_size(len(self._places))
+        if not (draft := self._drafts.get(place[:2])):
+            draft = Draft(Table(name=table_name, namespace=namespace, columns=[]))
+            self._drafts[place[:2]] = draft
+        table = draft.table
+        if not table.description and (description := _text(row["table_description"])):
+            table.description = description
+
+        key, primary = row["key"], row["primary_key"].lower()
+        if primary.isdecimal():
+            self._key_positions[place] = int(primary[:9])
+        elif primary not in _NO and primary not in _YES and not _PRIMARY.match(primary):
+            log.warning("%s: the primary key is neither yes nor no, and is taken as no.", where)
+            primary = ""
+        is_primary = primary not in _NO or key.lower() in _YES or bool(key and _PRIMARY.search(key))
+        if is_primary:
+            table.primary_key.append(name)
+        if row["position"].isdecimal():
+            self._positions[place] = int(row["position"][:9])
+        table.columns.append(
+            Column(
+                name=name,
+                type=_declared_type(row),
+                nullable=not is_primary and _is_nullable(row),
+                unique=row["unique"].lower() in _YES or bool(key and _UNIQUE.search(key)),
+                has_default=bool(_text(row["default"])),
+                description=_text(row["description"]),
+            )
+        )
+        if self._options.samples and _text(row["samples"]):
+            draft.values[name] = _samples(row["samples"])
+        self._references += [Reference(table, name, target, where) for target in _targets(row)]
+
+
+def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:
+    """Rows by field, each with its table: that of the row above, a title's or the sheet's."""
+    titled = filter(None, (_TABLE_TITLE.fullmatch(" ".join(t).strip()) for t in grid.titles))
+    table = "" if "table" in fields else clean_name(grid.sheet or "") or stem(grid.path)
+    if re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja) ?1", table):
+        table = stem(grid.path)
+    table = next((title[1] for title in titled if "table" not in fields), table)
+    title = grid.titles[-1] if grid.titles else []
+    rows = grid.rows()
+    if "table" not in fields:
+        rows = iter(listed := list(rows))
+        if sum(map(bool, title)) == 1 and any(cells == grid.header for _, cells in listed):
+            table = _title(title)
+    namespace = ""
+    for (number, cells), (_, following) in pairwise(chain(rows, [(0, [""])])):
+        if cells == grid.header:
+            continue
+        if following == grid.header and "table" not in fields and sum(map(bool, cells)) <= 2:
+            table = _title(cells)  # several tables in one sheet, each under its own header
+            continue
+        row = defaultdict(str, {field: cells[i] for field, i in fields.items()})
+        if row["table"]:
+            table = clean_name(row["table"])
+        row["table"] = table
+        row["namespace"] = namespace = row["namespace"] or namespace
+        yield number, row
+
+
+def _title(cells: list[str]) -> str:
+    text = clean_name(" ".join(filter(None, cells)))
+    return titled[1] if (titled := _TABLE_TITLE.fullmatch(text)) else text
+
+
+def _text(cell: str) -> str | None:
+    return None if len(cell) < 7 and cell.lower() in _NOTHING else cell
+
+
+def _is_nullable(row: Row) -> bool:
+    nullable, required = row["nullable"].lower(), row["required"].lower()
+    if required in _YES or (nullable in _NO and nullable not in _NOTHING):
+        return False
+    said = f"{nullable} {required} {row['key'].lower()}"
+    return not ("not null" in said or required in ("required", "mandatory"))
+
+
+def _declared_type(row: Row) -> str:
+    """The type with the size that catalogues list apart."""
+    declared = _text(row["type"]) or ""
+    if "(" in declared or not (row["length"] or row["precision"]):
+        return declared
+    length, precision, scale = (row[f].removesuffix(".0") for f in ("length", "precision", "scale"))
+    if "char" in declared.lower() and length.isdecimal():
+        return f"{declared}({length})"
+    if declared.lower() in ("numeric", "decimal", "number") and precision.isdecimal():
+        return (
+            f"{declared}({precision},{scale})" if scale.isdecimal() else f"{declared}({precision})"
+        )
+    return declared
+
+
+def _targets(row: Row) -> list[str]:
+    if _text(row["ref_table"]):
+        parts = (row["ref_namespace"], row["ref_table"], row["ref_column"])
+        return [".".join(filter(_text, parts))]
+    cell = row["references"]
+    if cell.lower() in _NO or cell.lower() in _YES or cell.lower() == "fk":
+        cell = ""
+    inline = _INLINE_REFERENCE.findall(f"{cell} {row['key']}") if cell or row["key"] else []
+    return inline or list(filter(None, map(clean_name, re.split(r"[;|\n]", cell))))
+
+
+def _samples(cell: str) -> list[str | None]:
+    if cell[0] in "[{":
+        try:
+            parsed = json.loads(cell)
+            return list(map(as_text, parsed)) if isinstance(parsed, list) else [cell]
+        except (ValueError, RecursionError):
+            cell = cell.strip("[]")
+    separator = next((s for s in ("\n", "|", ";", "',", '",', ", ") if s in cell), None)
+    return [part.strip(" '\"") for part in (cell.split(separator) if separator else [cell])]

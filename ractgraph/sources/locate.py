@@ -1,0 +1,197 @@
+"""What a source is, which files it stands for, and what it is called."""
+
+import logging
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol, TypeAlias
+
+from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.sources.grid import WORKBOOK_SUFFIXES
+from ractgraph.sources.text import open_text, reading
+from ractgraph.sources.urls import database_name, is_url, without_secrets
+
+log = logging.getLogger(__name__)
+
+MAX_FILES = 100_000
+MAX_FILE_BYTES = 50 * 10**9
+
+
+class Frame(Protocol):
+    """A pandas or Polars data frame."""
+
+    @property
+    def dtypes(self) -> Any: ...
+
+
+Source: TypeAlias = str | os.PathLike[str] | Frame | Mapping[str, Frame]
+Kind = Literal["sql", "grid", "parquet", "json", "dbt", "sqlite", "duckdb"]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys((".sql", ".ddl", ".psql", ".pgsql", ".mysql", ".tsql", ".hql"), "sql"),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv", *WORKBOOK_SUFFIXES), "grid"),
+    **dict.fromkeys((".parquet", ".parq", ".pq"), "parquet"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "json"),
+}
+_SQL = re.compile(r"(?im)^\s*(?:create\s+(?:\w+\s+){0,3}table|alter\s+table|insert\s+into)\s")
+_PAPERWORK = re.compile(r"(?i)readme|licen[cs]e|copying|notice|change(?:log|s)\b|requirements")
+# Files that Spark, Hive and their kin cut one table into.
+_PART = re.compile(r"(?i)part[-_.]?\d|data_\d+(?:_\d+)*$|\d+(?:_\d+)?$|[0-9a-f]{32}")
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    kind: Kind
+    table: str  # its name as a table of data; the parts of one table share it
+    folder: str | None = None  # where it lies below the folder that was given
+
+
+def stem(path: Path) -> str:
+    return _unzipped(path).stem
+
+
+def default_name(source: Source) -> str:
+    """A file's stem, a folder's name or a database's name."""
+    if not isinstance(source, str | os.PathLike):
+        return "frames" if isinstance(source, Mapping) else "frame"
+    if is_url(source):
+        return database_name(str(source))
+    path = _path(source).resolve()
+    if path.name == "manifest.json":
+        return (path.parent.parent if path.parent.name == "target" else path.parent).name
+    return path.name if path.is_dir() else stem(path)
+
+
+def origin(source: Source) -> str:
+    if not isinstance(source, str | os.PathLike):
+        return "data frames"
+    return without_secrets(str(source)) if is_url(source) else str(_path(source).resolve())
+
+
+def find_files(source: str | os.PathLike[str], encoding: str | None) -> list[File]:
+    path = _path(source)
+    if not os.fspath(source) or re.search(r"(?i)(?:password|pwd) ?=|:.*@", path.as_posix()):
+        # Perhaps a mistyped URL, which must not be shown.
+        if not os.fspath(source) or not os.path.exists(path):  # noqa: PTH110 - it never raises
+            raise RactgraphError(
+                "A source is neither a file nor a URL such as postgresql://user@host/database."
+            )
+    with reading(path):
+        if path.is_dir():
+            return _in_folder(path)
+        if not path.exists():
+            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+            remedy = did_you_mean(path.name, beside) or " Check the path."
+            raise RactgraphError(f"There is no file or folder {path}.{remedy}")
+        if not path.is_file():
+            raise RactgraphError(f"{path} is a pipe or a device. Save its content as a file.")
+        kind = _by_name_or_mark(path) or _by_content(path, encoding)
+        return [_file(path, kind, stem(path), None)]
+
+
+def _path(source: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(source))  # noqa: PTH111 - it never raises
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _file(path: Path, kind: Kind, table: str, folder: str | None) -> File:
+    if kind in ("grid", "json") and path.stat().st_size > MAX_FILE_BYTES:
+        raise RactgraphError(
+            f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Pass a part of its rows."
+        )
+    return File(path, kind, table, folder)
+
+
+def _by_name_or_mark(path: Path) -> Kind | None:
+    if kind := _KINDS.get(_unzipped(path).suffix.lower()):
+        return kind
+    with path.open("rb") as file:
+        mark = file.read(16)
+    if mark.startswith(b"SQLite format 3"):
+        return "sqlite"
+    return "duckdb" if mark[8:12] == b"DUCK" else "parquet" if mark[:4] == b"PAR1" else None
+
+
+def _by_content(path: Path, encoding: str | None) -> Kind:
+    with open_text(path, encoding) as text:
+        head = text.read(1 << 20).lstrip()
+    if head.startswith("PGDMP"):
+        raise RactgraphError(f"{path} is a pg_dump archive. Run: pg_restore -f dump.sql {path}")
+    if head.startswith("{") and "dbt_schema_version" in head[:1000]:
+        return "dbt"
+    suffix = _unzipped(path).suffix.lower()
+    if suffix == ".json" or re.match(r'\[?\s*\{\s*"', head):
+        return "json"
+    if _SQL.search(head):
+        return "sql"
+    if suffix in ("", ".txt", ".dat", ".data", ".text", ".out", ".export", ".md"):
+        return "grid"
+    raise RactgraphError(
+        f"{path} is of no known kind. Give SQL, CSV, Excel, Parquet, JSON Lines, "
+        "a SQLite or DuckDB file, a dbt manifest or a database URL."
+    )
+
+
+def _in_folder(folder: Path) -> list[File]:
+    if (folder / "dbt_project.yml").exists():
+        if not (manifest := folder / "target" / "manifest.json").exists():
+            raise RactgraphError(
+                f"{folder} is a dbt project with no manifest. Run: dbt docs generate"
+            )
+        return [File(manifest, "dbt", folder.name)]
+    paths = _walk(folder)
+    if manifests := [p for p in paths if p.name == "manifest.json" and _is_manifest(p)]:
+        return [File(manifests[0], "dbt", folder.name)]
+    kinds = {path: _by_name_or_mark(path) for path in paths}
+    if "sql" in kinds.values():
+        chosen = {path: kind for path, kind in kinds.items() if kind == "sql"}
+    else:
+        chosen = {path: kind for path, kind in kinds.items() if kind} or {
+            path: _by_content(path, None)
+            for path in paths
+            if _unzipped(path).suffix.lower() in (".txt", ".json")
+            and not _PAPERWORK.match(path.name)
+        }
+    if not chosen:
+        raise RactgraphError(f"{folder} holds no SQL files, data files or dictionaries.")
+    if passed := [p for p in paths if p not in chosen and _may_matter(p, kinds[p], chosen)]:
+        log.info("Passed over %d files such as %s. Name any to be read.", len(passed), passed[0])
+    return [_file(path, kind, *_place(path, folder)) for path, kind in chosen.items()]
+
+
+def _may_matter(path: Path, kind: Kind | None, chosen: Mapping[Path, Kind]) -> bool:
+    beside_data = next(iter(chosen.values())) != "sql" and not _PAPERWORK.match(path.name)
+    return bool(kind) or (beside_data and path.suffix.lower() in (".txt", ".json"))
+
+
+def _is_manifest(path: Path) -> bool:
+    return _by_content(path, None) == "dbt"
+
+
+def _walk(folder: Path) -> list[Path]:
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [
+            n for n in folders if not n.startswith((".", "__", "_delta_log", "node_modules"))
+        ]
+        found = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        paths += filter(Path.is_file, found)
+        if len(paths) > MAX_FILES:
+            raise RactgraphError(f"{folder} holds over {MAX_FILES:,} files. Name a smaller folder.")
+    return sorted(paths)
+
+
+def _place(path: Path, root: Path) -> tuple[str, str | None]:
+    """A data file's table and namespace. A table's parts are named after their folder."""
+    *folders, _ = path.relative_to(root).parts
+    plain = [name for name in folders if "=" not in name]
+    table = stem(path)
+    if plain != folders or _PART.match(table):
+        table = stem(Path(plain.pop() if plain else root.resolve().name))
+    return table, "/".join(plain) or None

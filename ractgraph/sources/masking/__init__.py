@@ -1,0 +1,157 @@
+"""Which columns hold secrets or personal data. Names suggest; values confirm, refute or reveal."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from ractgraph.schema import Column, Masking
+from ractgraph.sources.draft import Draft
+from ractgraph.sources.masking.names import THING, Hint, hint, is_people_table, words
+from ractgraph.sources.masking.values import (
+    find_sensitive,
+    has_card_number,
+    has_given_name,
+    looks_like_company,
+    looks_like_name,
+)
+from ractgraph.sources.spelling import Reading
+
+# From this share on, the column is masked. Below it, only the values themselves are held back.
+_SENSITIVE_SHARE = 0.3
+_GENERIC = {"number", "no", "num", "value", "key", "line", "text"}
+_IDENTIFIER = re.compile(r"(?:id|key|\b[sfph]k|\bref)$|^id\b")
+_PERSONAL_TRAIT = re.compile(r"\b(?:gender|sex|age|salary|hire ?date|job ?title|nationality)$")
+_NO_TEXT_TYPE = re.compile(r"(?i)bool|bit\b|date|time|tinyint|float|double|real")
+_SIX_DIGITS = re.compile(r"(?:\d\D{0,3}){6}")
+
+
+class TableMasker:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+
+    def by_name(self, column: Column) -> Masking | None:
+        """For a column without values."""
+        suggested = self._hint(column)
+        if suggested is None or suggested == "birth_date":
+            return suggested
+        if suggested == "role" or _NO_TEXT_TYPE.match(column.type):
+            return None
+        if suggested == "name":
+            return "person" if self._of_people else None
+        return "person" if suggested == "role_name" else suggested
+
+    def judge(
+        self, column: Column, values: list[str], reading: Reading
+    ) -> tuple[Masking | None, dict[str, Masking]]:
+        """The column's masking, and the single values that must not be shown in any case."""
+        texts = [value for value in values if value not in reading.standard]
+        sensitive = find_sensitive(texts, digests=not self._is_identifier(column)) if texts else {}
+        if reading.kind == "integer":  # any of them can become the minimum or the maximum
+            long = [value for value in reading.standard if len(value) > 13]
+            sensitive.update(dict.fromkeys(filter(has_card_number, long), "secret"))
+
+        named = self._confirmed(column, values, reading)
+        revealed = None
+        if sensitive:
+            found = Counter(sensitive[value] for value in values if value in sensitive)
+            if found.total() >= _SENSITIVE_SHARE * len(values):
+                revealed = found.most_common(1)[0][0]
+        if named == "secret" or (named and revealed not in ("secret", "email")):
+            return named, sensitive
+        if not revealed and reading.kind == "text" and self._holds_names(column, values):
+            return "person", sensitive
+        return revealed, sensitive
+
+    def _hint(self, column: Column) -> Hint | None:
+        if suggested := hint(column.name):
+            return suggested
+        name = words(column.name)
+        if name.endswith("value") and self._lists_secret_settings:
+            return "secret"
+        if name in _GENERIC:  # phones.number, api_keys.key
+            table = words(self._draft.table.name).removesuffix("s")
+            suggested = hint(table if table.endswith(name) else f"{table} {name}")
+        elif column.description and len(column.description) < 32:  # "Date of birth" for F07
+            suggested = None if self._is_identifier(column) else hint(column.description)
+        return None if suggested in ("name", "role") else suggested
+
+    def _confirmed(self, column: Column, values: list[str], reading: Reading) -> Masking | None:
+        """What the name suggests, unless the values can't be that."""
+        suggested = self._hint(column)
+        if suggested is None or reading.kind == "boolean" or set(values) <= {"0", "1"}:
+            return None
+        if suggested == "birth_date":
+            return suggested if _share(_has_digit, values) else None
+        if suggested == "secret":
+            return None if reading.kind in ("date", "decimal") else suggested
+        if suggested == "phone":
+            return (
+                suggested if reading.kind != "date" and _share(_SIX_DIGITS.search, values) else None
+            )
+        if reading.kind != "text":
+            return None
+        if suggested in ("email", "address", "person"):
+            return suggested
+        if suggested == "name" and not self._of_people:
+            return None
+        if _share(looks_like_company, values) >= 0.2 and not _share(has_given_name, values):
+            return None
+        if suggested == "role" and not words(column.name).endswith(("by", "first", "last")):
+            # A column called `customer` or `owner` may as well hold codes.
+            return "person" if _share(_is_full_name, values) >= _SENSITIVE_SHARE else None
+        return "person" if _share(looks_like_name, values) else None
+
+    def _holds_names(self, column: Column, values: list[str]) -> bool:
+        if _share(has_given_name, values) < 0.25 or _share(looks_like_name, values) < 0.7:
+            return False
+        name = words(column.name)
+        if hint(column.name) == "name":
+            name = words(self._draft.table.name)
+        # Stores, cities and films are named after people too, but hardly most of them.
+        return not THING.search(name) or _share(has_given_name, values) > 0.6
+
+    def _is_identifier(self, column: Column) -> bool:
+        """A hexadecimal key is no secret, and joins and matches depend on it."""
+        return column.name in self._key_columns or bool(_IDENTIFIER.search(words(column.name)))
+
+    @cached_property
+    def _key_columns(self) -> set[str]:
+        table = self._draft.table
+        return {*table.primary_key, *(c for key in table.foreign_keys for c in key.columns)}
+
+    @cached_property
+    def _of_people(self) -> bool:
+        table = self._draft.table
+        if is_people_table(table.name):
+            return True
+        if THING.search(words(table.name)):
+            return False
+        return any(
+            hint(column.name) in ("birth_date", "email")
+            or (hint(column.name) == "person" and "user" not in column.name.lower())
+            or _PERSONAL_TRAIT.search(words(column.name))
+            for column in table.columns
+        )
+
+    @cached_property
+    def _lists_secret_settings(self) -> bool:
+        """Rows such as ('smtp_password', '...'), whose value only its neighbour explains."""
+        return any(
+            value and len(value) < 60 and hint(value) == "secret"
+            for name, values in self._draft.values.items()
+            if words(name).endswith(("name", "key", "setting", "property", "parameter", "option"))
+            for value in set(values)
+        )
+
+
+def _share(test: Callable[[str], object], values: list[str]) -> float:
+    return sum(map(bool, map(test, values))) / len(values)
+
+
+def _has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def _is_full_name(value: str) -> bool:
+    return (" " in value or not value.isascii()) and looks_like_name(value)

@@ -1,0 +1,77 @@
+"""Database URLs as text: their names, and their secrets kept out of everything we say or store."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl, quote_plus, unquote, urlencode
+
+# A password may hold an unescaped @, / or ?, so it runs to the last @ before the query's values.
+_URL = re.compile(
+    r"(?is)(?:jdbc:)?(?P<scheme>[a-z][\w+.-]+)://"
+    r"(?:(?P<user>[^:/?]*?)(?::(?!\d+(?:/[^@?]*)?\?\w+=)(?P<password>.*?))?"
+    r"@(?=[^@?]*(?:\?\w+=.*|\?)?$))?"
+    r"(?P<host>[^/?;]*)(?P<path>[^?;]*)(?:[?;](?P<query>.*))?"
+)
+_FILE_SCHEMES = ("sqlite", "duckdb")
+# Only these say which database is meant. Any other parameter may be a credential.
+_LOCATING = {
+    "host",
+    "port",
+    "dbname",
+    "database",
+    "schema",
+    "service",
+    "service_name",
+    "unix_socket",
+}
+
+
+def is_url(source: object) -> bool:
+    return isinstance(source, str) and bool(_URL.fullmatch(source))
+
+
+def parts(url: str) -> dict[str, str]:
+    found = _URL.fullmatch(url)
+    assert found
+    return found.groupdict("")
+
+
+def file_of(url: str) -> Path | None:
+    """The file that a SQLite or DuckDB URL names."""
+    found = parts(url)
+    if found["scheme"].lower().startswith(_FILE_SCHEMES):
+        return Path(unquote(found["host"] + found["path"]).removeprefix("/").removeprefix("file:"))
+    return None
+
+
+def without_secrets(url: str) -> str:
+    """The same for any user, driver and password that reach the same database."""
+    if path := file_of(url):
+        return str(path.resolve())
+    found = parts(url)
+    scheme = found["scheme"].lower().partition("+")[0]
+    query = urlencode(sorted((k, v) for k, v in _query(url) if k.lower() in _LOCATING), safe="/")
+    scheme = "postgresql" if scheme == "postgres" else scheme
+    return f"{scheme}://{found['host']}{found['path']}" + (f"?{query}" if query else "")
+
+
+def database_name(url: str) -> str:
+    if path := file_of(url):
+        return path.stem
+    found, query = parts(url), dict(_query(url))
+    named = unquote(found["path"].rstrip("/").rpartition("/")[2])
+    return (
+        named or query.get("dbname") or query.get("database") or found["scheme"].partition("+")[0]
+    )
+
+
+def scrub(message: str, url: str) -> str:
+    """A driver's message, less any secret of the URL that it repeats."""
+    password = parts(url)["password"]
+    hidden = [v for k, v in _query(url) if re.search("(?i)pass|pwd|secret|token|key|cred|conn", k)]
+    for secret in filter(None, (password, unquote(password), *hidden, *map(quote_plus, hidden))):
+        message = message.replace(secret, "***")
+    return message
+
+
+def _query(url: str) -> list[tuple[str, str]]:
+    return parse_qsl(parts(url)["query"].replace(";", "&"))
