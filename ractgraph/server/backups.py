@@ -51,13 +51,12 @@ def restore(home: Home, file: Path) -> Path | None:
         (staged / "conf").mkdir()
         (staged / "conf" / "neo4j.conf").touch()
         shutil.copyfile(file, staged / f"{DATABASE}.dump")
-        cause = java.admin(staged, "database", "load", DATABASE, "--from-path=.") or java.admin(
-            staged, "database", "check", DATABASE, "--max-off-heap-memory=25%"
-        )
-        if cause:
+        load = ("database", "load", DATABASE, "--from-path=.")
+        check = ("database", "check", DATABASE, "--max-off-heap-memory=25%")
+        if java.admin(staged, *load) or java.admin(staged, *check):
             process.require_room(home)
             raise RactgraphError(
-                f"{file} is damaged or is no backup ({cause}). The graph is unchanged; "
+                f"{file} is damaged, or is no backup of a Neo4j 5. The graph is unchanged; "
                 "name a file that `ractgraph db backup` wrote."
             )
         with _paused(home):

@@ -21,6 +21,15 @@ def browser_link(endpoint: Endpoint, query: str) -> str:
     return page._replace(path=path, query=urlencode(fields, quote_via=quote)).geturl()
 
 
+def page_policy(bolt_port: int) -> str:
+    """A content security policy: with telemetry off, Browser still asks for outside scripts."""
+    return (
+        "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self' data:; object-src 'none'; frame-ancestors 'none'; "
+        f"connect-src 'self' ws://127.0.0.1:{bolt_port} ws://localhost:{bolt_port}"
+    )
+
+
 def _node(fill: str, border: str, diameter: int) -> dict[str, str]:
     return {
         "color": fill,
@@ -44,9 +53,9 @@ def style_command() -> str:
         "node.Decision": _node("#F4A6B0", "#C9566A", 60),
         "relationship.HAS_TABLE": quiet,
         "relationship.HAS_COLUMN": quiet,
-        "relationship.REFERENCES": {**quiet, "color": "#9AA0A8", "caption": "<type>"},
+        "relationship.REFERENCES": {**quiet, "color": "#7D848E"},
         "relationship.PREDICTED_TABLE": {"color": "#D17F1F", "caption": "{score}"},
         "relationship.CANDIDATE": {"color": "#4A9CC7", "caption": "{score}"},
         "relationship.MATCHES": {"color": "#2E9E5B", "shaft-width": "3px", "caption": "{score}"},
     }
-    return f"style {json.dumps(rules, separators=(',', ':'))}"
+    return f"style {json.dumps(rules)}"

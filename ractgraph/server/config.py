@@ -7,7 +7,7 @@ import socket
 
 import psutil
 
-from ractgraph.server.browser import style_command
+from ractgraph.server.browser import page_policy, style_command
 from ractgraph.server.home import LOOPBACK, Home, Ports, write_private
 
 log = logging.getLogger(__name__)
@@ -45,12 +45,6 @@ def choose_ports(kept: Ports | None) -> Ports:
 def write_config(home: Home, ports: Ports) -> None:
     # The page cache takes memory only as the store fills it.
     page_cache = min(max(psutil.virtual_memory().total // 8 // _MIB, 128), 2048)
-    # Browser asks for outside scripts and fonts even with telemetry off.
-    page_policy = (
-        "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data:; object-src 'none'; frame-ancestors 'none'; "
-        f"connect-src 'self' ws://{LOOPBACK}:{ports.bolt} ws://localhost:{ports.bolt}"
-    )
     values = {
         "server.default_listen_address": LOOPBACK,
         "server.bolt.listen_address": f"{LOOPBACK}:{ports.bolt}",
@@ -69,7 +63,7 @@ def write_config(home: Home, ports: Ports) -> None:
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
-        "dbms.security.http_static_content_security_policy_header": page_policy,
+        "dbms.security.http_static_content_security_policy_header": page_policy(ports.bolt),
         "browser.post_connect_cmd": style_command(),
     }
     lines = ["# Written by ractgraph at every start.", *(f"{k}={v}" for k, v in values.items())]

@@ -25,6 +25,11 @@ _FLAGS = [
     "-XX:G1PeriodicGCInterval=60000",
     "-XX:MinHeapFreeRatio=20",
     "-XX:MaxHeapFreeRatio=40",
+    # The optimising compiler waits ten times as long: on two cores it starves a short job.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=400000",
     # A server out of memory is of no use, and the next command starts a new one.
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
