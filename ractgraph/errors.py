@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class RactgraphError(Exception):
@@ -10,6 +14,17 @@ class RactgraphError(Exception):
 
 class ConfirmationNeeded(RactgraphError):
     """The change would take columns with decisions out of the graph, and nobody has agreed."""
+
+    def __init__(self, consequence: str) -> None:
+        super().__init__(f"{consequence} Nothing was changed; add --yes (yes=True) to go on.")
+        self.consequence = consequence
+
+
+def invalid(error: "ValidationError") -> RactgraphError:
+    """Names the setting but not its value, which may be a password."""
+    fault = error.errors()[0]
+    setting = ".".join(map(str, fault["loc"]))
+    return RactgraphError(f"The setting {setting} is not valid: {fault['msg'].lower()}.")
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

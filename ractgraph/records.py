@@ -1,12 +1,12 @@
 """Results and decisions as the graph stores them, named by uid."""
 
-from datetime import datetime
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 from uuid import uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
-from ractgraph.schema import Schema
+from ractgraph.schema import Schema, split_uid
 
 Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
 Topic = Literal["match", "key", "map"]
@@ -23,19 +23,29 @@ class Decision(BaseModel):
 
     id: str = Field(default_factory=lambda: str(uuid4()))
     topic: Topic = "match"
-    source_uid: str
-    target_uid: str
+    source_uid: str = Field(pattern=r"^[^.]")
+    target_uid: str = Field(pattern=r"^[^.]")
     verdict: Verdict
     by: str | None = None  # None: the current user, when recorded
-    at: datetime | None = None  # None: now, when recorded
+    at: AwareDatetime | None = None  # None: now, when recorded
     via: str = "api"
     note: str | None = None
     answer: str | None = None
 
     @property
+    def schemas(self) -> set[str]:
+        return {split_uid(uid)[0] for uid in (self.source_uid, self.target_uid)}
+
+    @property
     def subject(self) -> tuple[str, ...]:
         uids = [self.source_uid, self.target_uid]
         return (self.topic, *(sorted(uids) if self.topic == "match" else uids))
+
+
+def standing(history: Iterable[Decision]) -> list[Decision]:
+    """Of decisions in the order of their time, those that hold now."""
+    latest = {decision.subject: decision for decision in history}
+    return [decision for decision in latest.values() if decision.verdict != "cleared"]
 
 
 class ColumnPair(BaseModel):
@@ -86,3 +96,21 @@ class Mapping(BaseModel):
     matches: list[ColumnPair]  # suggested, accepted, or of a status that someone made up
     aligned: list[TablePair]  # by the current run; decisions on tables are in `decisions`
     decisions: list[Decision]  # the standing ones between these schemas
+
+
+class Run(BaseModel):
+    id: str = Field(default_factory=lambda: str(uuid4()))
+    command: Literal["match", "train"]
+    method: str
+    schemas: list[str]
+    target: str | None = None
+    encoder: str
+    seed: int
+    calibrated: bool
+    threshold: float | None = None
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    times: dict[str, float]  # seconds by stage
+    evidence: list[tuple[str, str, str]]  # as in `Outcome`; names CANDIDATE's `evidence` weights
+    fingerprint: str  # of all that the result depends on
+    edges: int | None = None  # how many it left in the graph

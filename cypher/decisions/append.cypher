@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+CREATE (decision:Ractgraph:Decision)
+SET decision = row, decision.uid = '#decision:' + row.id, decision.name = row.verdict

@@ -1,0 +1,3 @@
+UNWIND $rows AS id
+MATCH (:Ractgraph)-[m]->() WHERE elementId(m) = id
+DELETE m

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (:Ractgraph)-[m]->() WHERE elementId(m) = row.id
+SET m = row.properties

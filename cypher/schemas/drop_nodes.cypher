@@ -1,0 +1,3 @@
+UNWIND $rows AS uid
+MATCH (node:Ractgraph {uid: uid})
+DETACH DELETE node
