@@ -8,6 +8,8 @@ from ractgraph.methods.resources import Resources
 from ractgraph.options import MatchOptions
 from ractgraph.problem import Outcome, Problem
 
+__all__ = ["Matcher", "Resources", "matcher"]
+
 
 class Matcher(Protocol):
     """What a method's module offers."""

@@ -1,12 +1,15 @@
 """What a method may use besides its problem: caches, a way to spread work, and a stopwatch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
+from typing import Any
 
 from ractgraph.encoding.encoder import Encoder, Map
+from ractgraph.errors import RactgraphError
 from ractgraph.ract.model import TableModel, cached
 from ractgraph.settings import Settings
 
@@ -28,3 +31,31 @@ class Resources:
         start = perf_counter()
         yield
         self.times[name] += perf_counter() - start
+
+
+@contextmanager
+def resources_for(settings: Settings) -> Iterator[Resources]:
+    """Those of this machine or, where the settings name a scheduler, of its Dask cluster."""
+    if settings.scheduler is None:
+        yield Resources(settings)
+        return
+    try:
+        from distributed import Client
+
+        client = Client(settings.scheduler, timeout=10, set_as_default=False)
+    except ImportError:
+        raise RactgraphError(
+            '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
+        ) from None
+    except (OSError, ValueError) as error:
+        raise RactgraphError(
+            f"No Dask scheduler answers at {settings.scheduler}. Start it, or drop --scheduler."
+        ) from error
+
+    def spread(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+        # Dask would look inside lists and tuples for tasks of its own, so each is sent whole.
+        futures = [client.submit(partial(function, task), pure=False) for task in tasks]
+        return (future.result() for future in futures)
+
+    with client:
+        yield Resources(settings, spread)

@@ -1,0 +1,37 @@
+"""A link that opens Neo4j Browser with a picture of the matches ready to run."""
+
+import json
+from dataclasses import dataclass
+
+from ractgraph.errors import RactgraphError
+from ractgraph.graph import Graph, names, queries, runs
+from ractgraph.schema import make_uid
+from ractgraph.server import browser_link
+
+
+@dataclass
+class BrowserPage:
+    link: str
+    query: str
+    username: str
+    password: str | None  # only the local server's: another server's is never printed
+
+
+def browse(graph: Graph, name: str | None = None) -> BrowserPage:
+    """The picture centres on a column, a table or a schema; by default, on a matched schema."""
+    if name is None:
+        ranked = sorted(graph.read(runs.current))
+        if not ranked:
+            raise RactgraphError(
+                "Nothing is matched yet. Run `ractgraph match` or `ractgraph demo`."
+            )
+        name = make_uid(ranked[0][0])
+    node = graph.read(lambda tx: names.resolve(tx, name))
+    template = queries.text(
+        "results/picture_column" if node.kind == "column" else "results/picture"
+    )
+    # A link carries no parameters. A JSON string is a Cypher string too.
+    query = template.replace("$uid", json.dumps(node.uid)).strip()
+    endpoint = graph.endpoint
+    password = None if graph.settings.neo4j_uri else endpoint.password
+    return BrowserPage(browser_link(endpoint, query), query, endpoint.username, password)

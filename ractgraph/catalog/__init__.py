@@ -1,0 +1,1 @@
+"""Keeping schemas in the graph: loading, updating, renaming and removing them, and their keys."""

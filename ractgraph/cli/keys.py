@@ -1,0 +1,62 @@
+"""The `keys` commands."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument
+
+import ractgraph
+from ractgraph.cli.output import Json, show_json, show_table
+from ractgraph.cli.session import connect
+
+if TYPE_CHECKING:
+    from ractgraph.catalog.keys import Key
+
+commands = typer.Typer()
+keys = typer.Typer(help="List and correct foreign keys.", no_args_is_help=True)
+commands.add_typer(keys, name="keys")
+
+Referenced = Annotated[str | None, Argument(help="Only the key to this table or column.")]
+
+
+def _show(found: list["Key"], state: str | None, as_json: bool) -> None:
+    if as_json:
+        return show_json(found)
+    rows = [
+        (", ".join(k.columns), ", ".join(k.referenced), state or ("inferred" if k.inferred else ""))
+        for k in found
+    ]
+    return show_table(("Columns", "Reference", "State"), rows)
+
+
+@keys.command("list")
+def list_(schema: str, as_json: Json = False) -> None:
+    """List a schema's foreign keys."""
+    with connect() as graph:
+        _show(ractgraph.keys(graph, schema), None, as_json)
+
+
+@keys.command()
+def add(
+    columns: Annotated[
+        list[str], Argument(help="COLUMN REFERENCED, and further pairs for a composite key.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Declare a foreign key."""
+    with connect() as graph:
+        _show([ractgraph.add_key(graph, columns[::2], columns[1::2])], "added", as_json)
+
+
+@keys.command()
+def confirm(name: str, referenced: Referenced = None, as_json: Json = False) -> None:
+    """Confirm the inferred keys of a column, a table or a schema."""
+    with connect() as graph:
+        _show(ractgraph.confirm_keys(graph, name, referenced), "confirmed", as_json)
+
+
+@keys.command()
+def drop(column: str, referenced: Referenced = None, as_json: Json = False) -> None:
+    """Drop a column's foreign key."""
+    with connect() as graph:
+        _show([ractgraph.drop_key(graph, column, referenced)], "dropped", as_json)

@@ -1,0 +1,44 @@
+"""What commands share: the connection, and asking before a change."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from ractgraph.cli.output import say
+from ractgraph.errors import ConfirmationNeeded
+
+if TYPE_CHECKING:
+    from ractgraph.graph import Graph
+    from ractgraph.settings import Settings
+
+T = TypeVar("T")
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask where decided columns would go.")]
+
+
+def connect(settings: "Settings | None" = None) -> "Graph":
+    # The driver imports these wherever they are installed, for conversions that no command uses.
+    # That would double the time of a short command, so they are hidden from it.
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import neo4j  # noqa: F401
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+    from ractgraph import graph
+
+    return graph.connect(settings)
+
+
+def asking(change: Callable[[bool], T], yes: bool) -> T:
+    """Try the change, and again with consent if it needs that and a person gives it."""
+    try:
+        return change(yes)
+    except ConfirmationNeeded as needed:
+        if not sys.stdin.isatty():
+            raise
+        say(needed.consequence)
+        typer.confirm("Go on?", abort=True, err=True)
+        return change(True)

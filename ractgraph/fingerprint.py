@@ -1,0 +1,24 @@
+"""A digest of all that a run's result depends on: with an equal one, there is nothing to do."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+from ractgraph.options import MatchOptions
+from ractgraph.records import Decision
+from ractgraph.schema import Schema
+
+
+def fingerprint(
+    schemas: Iterable[Schema], target: str | None, options: MatchOptions, held: Iterable[Decision]
+) -> str:
+    digest = sha256(repr((target, options)).encode())
+    for schema in schemas:
+        digest.update(schema.model_dump_json(exclude={"origin"}).encode())
+    digest.update(repr(sorted((d.subject, d.verdict) for d in held)).encode())
+    models = [Path(name) for name in (options.scorer, options.encoder, options.tags) if name]
+    for place in (Path(__file__).parent, *models):
+        files = [place, *place.rglob("*.*")] if place.exists() else []
+        times = [f.stat().st_mtime_ns for f in files if f.is_file() and f.suffix != ".pyc"]
+        digest.update(repr(sorted(times)).encode())
+    return digest.hexdigest()

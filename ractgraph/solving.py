@@ -1,0 +1,82 @@
+"""Running a method on a job and landing what it finds. The methods' libraries load only here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Literal
+
+from ractgraph.graph import Graph, runs
+from ractgraph.graph.views import views
+from ractgraph.options import MatchOptions
+from ractgraph.records import Decision, Run
+from ractgraph.schema import Schema
+from ractgraph.settings import Settings
+
+if TYPE_CHECKING:
+    from ractgraph.problem import Outcome
+
+
+@dataclass
+class Job:
+    command: Literal["match", "train"]
+    schemas: dict[str, Schema]
+    directions: list[tuple[str, str]]
+    target: str | None
+    options: MatchOptions
+    decisions: list[Decision]
+    fingerprint: str
+    times: dict[str, float] = field(default_factory=dict)
+
+
+def warm_up(settings: Settings, options: MatchOptions) -> None:
+    """Load the method. A first download that fails must do so before anything is written."""
+    from ractgraph.methods import Resources, matcher
+
+    Resources(settings).encoder(options.encoder or matcher(options.method).ENCODER).check()
+
+
+def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
+    """Needs the writer's lock. Nothing is written for the pairs of schemas in `skip`."""
+    from ractgraph.methods import matcher
+    from ractgraph.methods.feedback import feedback
+    from ractgraph.methods.resources import resources_for
+    from ractgraph.problem import Problem
+
+    options = job.options
+    with resources_for(graph.settings) as resources:
+        with resources.stage("views"):
+            found = graph.read(
+                lambda tx: {n: views(tx, n, options.direction, options.depth) for n in job.schemas}
+            )
+        problem = Problem(job.schemas, job.directions, found, feedback(job.schemas, job.decisions))
+        outcome = matcher(options.method).run(problem, options, resources)
+    if job.command == "train":
+        outcome = _tables_only(outcome, skip)
+    run = Run(
+        command=job.command,
+        method=options.method,
+        schemas=list(job.schemas),
+        target=job.target,
+        encoder=outcome.encoder,
+        seed=options.seed,
+        calibrated=outcome.calibrated,
+        threshold=outcome.threshold,
+        settings=options.model_dump(mode="json", exclude_none=True),
+        versions={name: version(name) for name in ("ractgraph", "numpy", "onnxruntime", "torch")},
+        times={
+            stage: round(seconds, 3) for stage, seconds in (job.times | resources.times).items()
+        },
+        evidence=list(outcome.evidence),
+        fingerprint=job.fingerprint,
+    )
+    runs.publish(graph, run, job.schemas, outcome)
+    return run
+
+
+def _tables_only(outcome: "Outcome", skip: Collection[frozenset[str]]) -> "Outcome":
+    rankings = {
+        direction: replace(ranking, columns=ranking.columns[:, :0])
+        for direction, ranking in outcome.rankings.items()
+        if frozenset(direction) not in skip
+    }
+    return replace(outcome, rankings=rankings, suggestions={}, alignments={})

@@ -1,0 +1,58 @@
+"""Rematching whenever a schema or a decision changes."""
+
+import logging
+from collections.abc import Iterator
+from threading import Event
+
+from ractgraph.errors import RactgraphError
+from ractgraph.graph import Graph, decisions, runs
+from ractgraph.graph import schemas as store
+from ractgraph.options import MatchOptions
+from ractgraph.pipeline import MatchResult, match
+from ractgraph.solving import warm_up
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.1
+_RETRY_SECONDS = 5
+
+
+def watch(graph: Graph, stop: Event | None = None) -> Iterator[MatchResult]:
+    """Repeat each current run, with its own settings, after every change. Yields the new results.
+
+    A schema that no run covers yet joins the latest run.
+    """
+    stop = stop or Event()
+    warm_up(graph.settings, graph.settings.match)
+    log.info("Watching for changes.")
+    seen, pause = None, 0.0
+    while not stop.wait(pause):
+        try:
+            decisions.catch_up(graph, quiet=True)
+            signature = graph.run("runs/signature")
+            if signature != seen:
+                yield from (result for result in _rematch(graph) if not result.reused)
+            seen, pause = signature, _POLL_SECONDS
+        except RactgraphError as error:
+            log.warning("%s Trying again in %d s.", error, _RETRY_SECONDS)
+            pause = _RETRY_SECONDS
+
+
+def _rematch(graph: Graph) -> list[MatchResult]:
+    with graph.writer():
+        stored = graph.read(store.stored)
+        current = {d: run for d, run in graph.read(runs.current).items() if run.command == "match"}
+        if not current:
+            return [match(graph)] if len(stored) > 1 else []
+        # Oldest first, so that where runs overlap, the later one still has the last word.
+        repeated = {run.id: run for run in current.values()}
+        uncovered = stored.keys() - {name for direction in current for name in direction}
+        results = []
+        for run in repeated.values():
+            names = {name for d, other in current.items() if other.id == run.id for name in d}
+            if run.id == list(repeated)[-1]:
+                names |= uncovered
+            options = MatchOptions(**run.settings)
+            target = run.target if run.target in names else None
+            results.append(match(graph, *sorted(names), target=target, options=options))
+        return results
