@@ -1,0 +1,53 @@
+"""Reads tables, keys, comments and sample rows from SQL dumps and migrations, in any dialect."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ractgraph.errors import RactgraphError
+from ractgraph.progress import track
+from ractgraph.sources.draft import Draft, ReadOptions
+from ractgraph.sources.sql.dialects import Dialect, recognise
+from ractgraph.sources.sql.drafts import make_drafts
+from ractgraph.sources.sql.files import in_running_order
+from ractgraph.sources.sql.lexer import CHUNK, Lexer, check_size
+from ractgraph.sources.sql.script import Scripts
+from ractgraph.sources.text import open_text, reading
+
+__all__ = ["read_sql"]
+
+
+def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
+    """The tables that these scripts leave, when run in turn. Migrations run in version order."""
+    for path in paths:
+        with reading(path):
+            check_size(str(path), path.stat().st_size)
+    files = in_running_order(paths)
+    scripts = Scripts(options.samples)
+    dialect = Dialect()
+    for path, is_migration in track(files, "Reading SQL", len(files)):
+        with open_text(path, options.encoding) as stream, reading(path):
+            head = stream.read(CHUNK)
+            if head.startswith("PGDMP"):
+                raise RactgraphError(
+                    f"{path} is an archive of pg_dump, not SQL. "
+                    "Turn it into SQL with pg_restore --file dump.sql."
+                )
+            dialect = recognise(head, otherwise=dialect)
+            scripts.read(Lexer(head, stream, dialect, str(path)), is_migration)
+    scripts.finish()
+    drafts = make_drafts(scripts.catalog, scripts.rows)
+    if not drafts:
+        raise _no_tables(paths, scripts)
+    return drafts
+
+
+def _no_tables(paths: Sequence[Path], scripts: Scripts) -> RactgraphError:
+    where = ", ".join(map(str, paths[:3])) + (" and the other files" if len(paths) > 3 else "")
+    if scripts.catalog.tables and all(table.dropped for table in scripts.catalog.tables):
+        return RactgraphError(
+            f"No tables are left at the end of {where}. Leave out the part that drops them."
+        )
+    return RactgraphError(
+        f"No table definitions were found in {where}. "
+        "If this is a dump of rows only, add the file with the CREATE TABLE statements."
+    )

@@ -1,0 +1,126 @@
+"""Tells which database a script was written for, and how that one spells strings and comments."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+_HINT_SPAN = 100_000
+_HINTS = re.compile(
+    r"""
+      (?P<mysql> /\*M?!\d | --\ (?:MySQL|MariaDB|phpMyAdmin)\ (?:SQL\ )?dump\b | \b(?:
+        ENGINE\s?=\s?\w | AUTO_INCREMENT\b | LOCK\ TABLES\b | SQL_MODE\b | FOREIGN_KEY_CHECKS\b ))
+    | --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z) | '[^'\n]*+' | "[^"\n]*+"
+    | (?P<tsql> ^[ \t]*+GO[ \t]*+$ | \[dbo\] | \b(?:
+        dbo\. | NONCLUSTERED\b | IDENTITY_INSERT\b | ANSI_NULLS\b | NOCOUNT\b | OBJECT_ID\(
+        | UNIQUEIDENTIFIER\b | DATETIME2\b | sp_rename\b | sp_addextendedproperty\b ))
+    | (?P<postgres> \b(?:
+        standard_conforming_strings | pg_catalog | search_path | FROM\ stdin | plpgsql | OWNER\ TO
+        | BIGSERIAL | SERIAL\ PRIMARY | JSONB | BYTEA | CREATE\ EXTENSION )\b )
+    | (?P<oracle> ^[ \t]*+/[ \t]*+$ | ^REM\ | \b(?: N?VARCHAR2 | SET\ DEFINE )\b )
+    | (?P<sqlite> ^PRAGMA\b | \b(?: PRIMARY\ KEY\ AUTOINCREMENT | WITHOUT\ ROWID )\b )
+    | (?P<bigquery> \bTABLE\ (?:IF\ NOT\ EXISTS\ )?`[\w-]++\.[\w.-]++` | \b(?:
+        (?:INT|FLOAT)64\b | OPTIONS\s?\(\s*+description\b ))
+    | (?P<snowflake> \b(?:
+        CREATE\ OR\ REPLACE\ (?:TRANSIENT|SCHEMA|DATABASE) | TIMESTAMP_[NL]TZ | VARCHAR\(16777216
+        | USE\ (?:ROLE|WAREHOUSE|SCHEMA|DATABASE) )\b )
+    | (?P<backtick> ` ) | \w++
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTILINE)
+# Where a backslash escapes nothing, a letter can't follow the quote that it precedes.
+_ESCAPED_QUOTE = re.compile(r"\\'(?<=\w\\')[A-Za-z]")
+
+DOWN_SECTION = (
+    r"(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b|//[ ]?@undo\b|!downs\b"
+    r"|create[ ]above[ ]/[ ]drop[ ]below|down(?:[ ]migration)?[ \t]*+(?=\n)))"
+)
+UP_SECTION = re.compile(
+    r"(?i)\n(?:--|#) ?-{0,4} ?(?:migrate:up\b|\+(?:goose|migrate) up\b|!ups\b|up(?: migration)?\n)"
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str = ""  # empty where nothing gave it away
+    backslashes: bool = False  # whether they escape inside an ordinary string
+
+    def seeing(self, text: str) -> "Dialect":
+        """The dialect, once more of a script that named no database has been seen."""
+        if self.name or self.backslashes or not _ESCAPED_QUOTE.search(text):
+            return self
+        return Dialect(backslashes=True)
+
+
+def recognise(head: str, otherwise: Dialect) -> Dialect:
+    """The first telling word decides: those further on may be inside the data."""
+    head = head[:_HINT_SPAN]
+    for hint in _HINTS.finditer(head):
+        name = hint.lastgroup
+        if name == "backtick":  # SQLite and BigQuery take them too, so read on
+            otherwise = otherwise if otherwise.name else Dialect("mysql", backslashes=True)
+        elif name == "postgres":
+            return Dialect(name, bool(_OLD_POSTGRES.search(head)))
+        elif name:
+            return Dialect(name, name in ("mysql", "bigquery", "snowflake"))
+    return otherwise
+
+
+def quoted(mark: str, backslashes: bool = False) -> str:
+    """The pattern of text between two marks, in which a doubled mark stands for itself."""
+    if backslashes:
+        return rf"{mark}[^{mark}\\]*+(?:(?:\\(?s:.)|{mark}{mark})[^{mark}\\]*+)*+{mark}"
+    return rf"{mark}[^{mark}]*+(?:{mark}{mark}[^{mark}]*+)*+{mark}"
+
+
+@cache
+def token_pattern(dialect: Dialect, delimiter: str) -> re.Pattern[str]:
+    """Matches white space and comments, then one token, whose group names its kind."""
+    name = dialect.name
+    in_word = r"[\w$]" if name == "mysql" else r"[\w$\#]"
+    placeholder = r"\$\{[\w.:-]{1,99}\}|\$\(\w{1,99}\)|\{\{[^{}\n]{1,99}\}\}|\{\w{1,99}\}"
+    prefix = r"(?:[NnXxBbRr]|[Uu]&|_[a-z0-9]{3,8}[ ]?)?"
+    strings = [prefix + quoted("'", dialect.backslashes), "[Ee]" + quoted("'", True)]
+    opening = [r"(?:[EeNnXx]|[Nn]?[Qq])?'", '["`]', r"/\*"]
+    names = [quoted('"', dialect.backslashes and name in ("mysql", "bigquery")), quoted("`")]
+    if name == "bigquery":
+        strings[:0] = [r"'''(?s:.*?)'''", r'"""(?s:.*?)"""']
+    if name in ("oracle", ""):
+        pairs = (r"\[.*?\]", r"\{.*?\}", r"\(.*?\)", "<.*?>", r"(?P<mark>[!\#|~^]).*?(?P=mark)")
+        strings.append(f"[Nn]?[Qq]'(?s:{'|'.join(pairs)})'")
+    if name in ("postgres", "snowflake", "") and "$" not in delimiter:
+        strings.append(r"(?P<tag>\$(?:[^\W\d]\w{0,62})?\$)(?s:.*?)(?P=tag)")
+        opening.append(r"\$(?:[^\W\d]\w{0,62})?\$")
+    if name in ("tsql", "sqlite"):
+        names.append(r"\[(?:[^\]\n]|\]\]){1,999}+\]")
+    else:  # an array's brackets touch what comes before them, or hold values
+        names.append(r"(?:(?<=TABLE)|(?<![\w\])]))\[[^\[\]'\"\n,]{1,999}+\]")
+    own_end = f"(?!{re.escape(delimiter)})" if "$" in delimiter else r"(?!\$\$)"
+    kinds = {
+        "end": re.escape(delimiter),
+        "down": DOWN_SECTION,
+        "string": "|".join(strings),
+        "name": "|".join(names),
+        "unclosed": "|".join(opening),
+        "number": r"(?:\d++(?:\.\d*+)?|\.\d++)(?:[Ee][-+]?\d++)?(?!\w)",
+        "word": rf"(?:[@\#&]{{0,2}}\w|{placeholder})(?:\w++|{placeholder}|{own_end}{in_word})*+",
+        "symbol": r"::|\|\||(?s:.)",
+    }
+    tokens = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
+    return re.compile(rf"(?:[\s\ufeff]++|{_comments(name, delimiter)})*+(?:{tokens}|\Z)")
+
+
+def _comments(name: str, delimiter: str) -> str:
+    line = {
+        "mysql": r"--|\#",
+        "bigquery": r"--|\#",
+        "snowflake": r"--|(?<![:/])//",
+        "": r"--|\#(?=[\s\#-])",
+    }.get(name, "--")
+    block = r"/\*(?s:.*?)\*/"
+    if name in ("postgres", "tsql"):  # theirs nest
+        for _ in range(3):
+            block = rf"/\*(?:[^*/]++|\*(?!/)|/(?!\*)|{block})*+\*/"
+    # mysqldump wraps a trigger in /*!50003 ... */, which comments in its body would close.
+    versioned = r"/\*!\d*+|" if delimiter != ";" else ""
+    return rf"{versioned}(?!{DOWN_SECTION})(?:{line})[^\n]*+|{block}"
