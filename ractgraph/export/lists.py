@@ -1,0 +1,131 @@
+"""Matches, candidates and predicted tables as CSV or JSON, and decisions as JSON Lines."""
+
+import csv
+import gc
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from ractgraph.errors import RactgraphError
+from ractgraph.export.files import Out, write_text
+from ractgraph.graph import Graph, decisions, results, schemas
+from ractgraph.importing.cells import as_csv_text
+
+_ENDS = ("source_schema", "source_table", "source_column", "target_schema", "target_table")
+NAME_FIELDS = (*_ENDS, "target_column")
+_PAIR_FIELDS = (*NAME_FIELDS, "score", "rank", "status", "kind")
+_TABLE_FIELDS = (*_ENDS, "score", "rank")
+_ROWS_AT_ONCE = 10_000
+
+
+def export_matches(
+    graph: Graph,
+    out: Out = None,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    as_json: bool = False,
+    samples: bool = False,
+) -> int:
+    """Write each match once, as CSV, JSON or a review workbook, and return how many."""
+    if _suffix(out) == ".xlsx" and not as_json:
+        from ractgraph.export.workbook import export_workbook
+
+        return export_workbook(graph, Path(out or "").expanduser(), source, target, samples)
+    return _export(lambda: results.matches(graph, source, target), _PAIR_FIELDS, out, as_json)
+
+
+def export_candidates(
+    graph: Graph,
+    out: Out = None,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    as_json: bool = False,
+) -> int:
+    """Write every source column's shortlist, and return how many rows."""
+    return _export(lambda: results.candidates(graph, source, target), _PAIR_FIELDS, out, as_json)
+
+
+def export_tables(
+    graph: Graph,
+    out: Out = None,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    as_json: bool = False,
+) -> int:
+    """Write every source column's predicted tables, and return how many rows."""
+    return _export(
+        lambda: results.predicted_tables(graph, source, target), _TABLE_FIELDS, out, as_json
+    )
+
+
+def export_decisions(
+    graph: Graph, out: Out = None, source: str | None = None, target: str | None = None
+) -> int:
+    """Write the history as JSON Lines, oldest first, and return how many decisions."""
+    decisions.catch_up(graph)
+    history = graph.read(decisions.history)
+    named = {name for name in (source, target) if name is not None}
+    if unknown := named.difference(graph.read(schemas.stored), *(d.schemas for d in history)):
+        raise graph.read(lambda tx: schemas.unknown(tx, min(unknown)))
+    chosen = [d for d in history if d.schemas <= named or d.schemas >= named]
+    write_text(out, (_json(decision) + "\n" for decision in chosen))
+    return len(chosen)
+
+
+def _suffix(out: Out) -> str:
+    return Path(out or "").suffix.lower()
+
+
+def _export(
+    read: Callable[[], Sequence[BaseModel]], fields: Sequence[str], out: Out, as_json: bool
+) -> int:
+    if not as_json and _suffix(out) not in ("", ".csv", ".json", ".txt"):
+        raise RactgraphError(
+            f"Can't tell a format from the name {out}. End it in .csv or .json, "
+            "or for matches in .xlsx."
+        )
+    collecting = gc.isenabled()
+    gc.disable()  # a million rows hold no cycles, and searching them for some doubles the time
+    try:
+        records = read()
+        rows = map(attrgetter(*fields), records)
+        pieces = _json_array if as_json or _suffix(out) == ".json" else _csv
+        write_text(out, pieces(fields, rows))
+    finally:
+        if collecting:
+            gc.enable()
+    return len(records)
+
+
+def _csv(fields: Sequence[str], rows: Iterator[tuple[Any, ...]]) -> Iterator[str]:
+    text = cache(as_csv_text)
+    batch: list[Sequence[Any]] = [fields]
+    while batch:
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows(batch)
+        yield buffer.getvalue()
+        batch = [
+            [text(cell) if type(cell) is str else cell for cell in row]
+            for row in islice(rows, _ROWS_AT_ONCE)
+        ]
+
+
+def _json_array(fields: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> Iterator[str]:
+    yield "["
+    for number, row in enumerate(rows):
+        yield (",\n" if number else "\n") + _json(dict(zip(fields, row, strict=True)))
+    yield "\n]\n"
+
+
+def _json(value: object) -> str:
+    return to_json(value, ensure_ascii=True, inf_nan_mode="null").decode()

@@ -1,0 +1,49 @@
+"""What an export puts into cells for `import` to take out again."""
+
+import json
+import re
+import zlib
+from typing import NamedTuple, Self
+
+from pydantic import TypeAdapter
+
+from ractgraph.sources.grid import clean_name
+
+# Apostrophes in front count too, or a name that starts with `'=` would come back without its own.
+_FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]|'*[\t\r\n]")
+
+EXPORTED_HEADING = "ractgraph_exported"
+
+
+def as_csv_text(text: str) -> str:
+    """A spreadsheet runs no cell that starts with an apostrophe."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def from_csv_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def note_digest(note: str | None) -> int:
+    """The same after a spreadsheet has changed line ends or spaces."""
+    return zlib.crc32("".join(clean_name(note or "").split()).encode())
+
+
+class Exported(NamedTuple):
+    """A workbook's row as it was written, in a hidden cell, so that changes can be told."""
+
+    source_uid: str
+    target_uid: str
+    verdict: str
+    decision_id: str | None
+    note_digest: int
+
+    def cell(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def from_cell(cls, cell: str) -> Self:
+        return cls(*_FIELDS.validate_json(cell))
+
+
+_FIELDS = TypeAdapter(tuple[str, str, str, str | None, int])
