@@ -1,3 +1,7 @@
+// One row, with times as text: the driver is many times slower with records and with its own times.
 MATCH (d:Ractgraph:Decision)
-RETURN d {.id, .topic, .source_uid, .target_uid, .verdict, .by, .at, .via, .note, .answer} AS decision
-ORDER BY d.at, d.id
+WITH d ORDER BY d.at, d.id
+RETURN collect(d {
+  .id, .source_uid, .target_uid, .verdict, .by, .via, .note, .answer,
+  topic: coalesce(d.topic, 'match'), at: toString(datetime({datetime: d.at, timezone: 'Z'}))
+}) AS decisions

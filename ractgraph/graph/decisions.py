@@ -4,12 +4,13 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from getpass import getuser
+from itertools import permutations
 
 from ractgraph.graph import migrations
 from ractgraph.graph.connection import Graph, Transaction
 from ractgraph.graph.edges import Edge, Pair, Properties, known_status, reconcile
 from ractgraph.records import Decision, Verdict, standing
-from ractgraph.schema import split_uid
+from ractgraph.schema import make_uid, split_uid
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +28,7 @@ def lock(tx: Transaction) -> None:
 
 def history(tx: Transaction) -> list[Decision]:
     """Every decision, oldest first."""
-    rows = (row["decision"] for row in tx.run("decisions/history"))
-    return [
-        Decision(**row | {"at": row["at"].to_native(), "topic": row["topic"] or "match"})
-        for row in rows
-    ]
+    return [Decision(**decision) for decision in tx.run("decisions/history")[0]["decisions"]]
 
 
 def settle(
@@ -46,12 +43,14 @@ def settle(
     `suggestions` are those of a run that this transaction has just made current.
     """
     lock(tx)
-    uids = {*scope, *(row["uid"] for row in tx.run("decisions/unsettled"))}
+    uids = {*scope, *(uid for row in tx.run("decisions/unsettled") for uid in row["ends"])}
+    tx.run("decisions/clear_pending")
     uids.update(uid for d in new if d.topic == "match" for uid in _concerned(d))
     edges = [Edge(**row) for row in tx.run("decisions/lock_edges", scope=list(uids))]
     past = history(tx)
     recorded = _append(tx, past, [*_set_by_hand(edges), *new])
     everything = sorted(past + recorded, key=lambda decision: (decision.at, decision.id))
+    everything += _append(tx, everything, _superseded(everything))
     overruled = {frozenset((d.source_uid, d.target_uid)) for d in new if d.topic == "match"}
     reconcile(tx, edges, uids, standing(everything), suggestions or {}, overruled)
     return everything
@@ -69,7 +68,7 @@ def user(graph: Graph) -> str:
 
 
 def catch_up(graph: Graph, quiet: bool = False) -> None:
-    """Record the statuses that were set by hand, if there are any, and report unknown ones."""
+    """Settle what was changed in Cypher, if anything was, and report unknown statuses."""
     rows = graph.run("decisions/unsettled")
     unknown = [row for row in rows if not known_status(row["status"])]
     if len(unknown) < len(rows):
@@ -80,7 +79,7 @@ def catch_up(graph: Graph, quiet: bool = False) -> None:
             "Set it to 'accepted', 'rejected' or 'suggested'.",
             len(unknown),
             unknown[0]["status"],
-            unknown[0]["uid"],
+            unknown[0]["ends"][0],
         )
 
 
@@ -102,6 +101,35 @@ def _set_by_hand(edges: Iterable[Edge]) -> list[Decision]:
         )
         for edge in edges
         if edge.status and edge.status != edge.properties.get("settled", "suggested")
+    ]
+
+
+def _superseded(past: list[Decision]) -> list[Decision]:
+    """Clears each `no_match` whose column has since been given a match in that schema."""
+    unmatched: set[tuple[str, str]] = set()
+    matched: dict[tuple[str, str], Decision] = {}
+    for decision in past:
+        if decision.topic != "match":
+            continue
+        for uid, other in permutations((decision.source_uid, decision.target_uid)):
+            if decision.verdict == "no_match":
+                unmatched.add((uid, other))
+                matched.pop((uid, other), None)
+            elif (uid, other) in unmatched:
+                unmatched.remove((uid, other))
+            elif decision.verdict == "accepted" and unmatched:
+                matched[uid, make_uid(split_uid(other)[0])] = decision
+    return [
+        Decision(
+            source_uid=column,
+            target_uid=schema,
+            verdict="cleared",
+            by=later.by,
+            via=later.via,
+            note="A match was accepted since.",
+        )
+        for (column, schema), later in matched.items()
+        if (column, schema) in unmatched
     ]
 
 

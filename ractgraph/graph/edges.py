@@ -63,7 +63,9 @@ def _wanted(
         properties = _BY_A_PERSON | shape | edge.properties
         kind = "MATCHES"
     else:
-        properties = edge.properties | (suggestion or {})
+        # A pair that only a rejection put here must not turn into a suggestion when that is undone.
+        origin = {"method": "review"} if verdict else {}
+        properties = origin | edge.properties | (suggestion or {})
         ours = not edge.id or "run" in properties or properties.get("method") == "review"
         if verdict is None and ours and properties.get("run") not in current_runs:
             return None

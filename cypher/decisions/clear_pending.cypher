@@ -1,0 +1,2 @@
+MATCH (graph:Ractgraph:Meta {uid: '#graph'})
+REMOVE graph.pending
