@@ -1,0 +1,170 @@
+"""A person's verdicts on pairs: checking them, recording them and taking them back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ractgraph.errors import RactgraphError
+from ractgraph.graph import Graph, Transaction, decisions, names
+from ractgraph.graph import schemas as store
+from ractgraph.records import Decision, Verdict, standing
+from ractgraph.schema import make_uid, split_uid
+
+MAX_NOTE_LENGTH = 10_000
+
+Latest = dict[tuple[str, ...], Decision]  # by subject, `cleared` ones too
+
+
+@dataclass
+class Step:
+    """Decisions recorded together, and the latest earlier one on each subject that had any."""
+
+    recorded: list[Decision]
+    replaced: Latest
+
+
+def accept(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
+    """Two columns, two tables, or a column and a table match, whether suggested or not."""
+    return decide(graph, a, b, "accepted", note).recorded[0]
+
+
+def reject(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
+    """They don't match. A rejected table rules out the suggestions for its columns."""
+    return decide(graph, a, b, "rejected", note).recorded[0]
+
+
+def no_match(graph: Graph, column: str, schema: str, note: str | None = None) -> Decision:
+    """The schema has no counterpart for the column."""
+    return decide(graph, column, schema, "no_match", note).recorded[0]
+
+
+def clear(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
+    """Take back the decision on a pair, or on a column and a schema. History keeps both."""
+    return decide(graph, a, b, "cleared", note).recorded[0]
+
+
+def decide(
+    graph: Graph, a: str, b: str, verdict: Verdict, note: str | None = None, via: str = "api"
+) -> Step:
+    """Record one verdict on two names as a person types them. `undo` takes the result."""
+
+    def plan(tx: Transaction, latest: Latest) -> list[Decision]:
+        source, target = _ends(tx, a, b, verdict, latest)
+        return [Decision(source_uid=source, target_uid=target, verdict=verdict, note=note, via=via)]
+
+    return take_step(graph, plan)
+
+
+def undo(graph: Graph, step: Step) -> Step:
+    """Put back what stood before the step. What someone has decided otherwise since, stays."""
+
+    def plan(_: Transaction, latest: Latest) -> list[Decision]:
+        restored = []
+        for decision in step.recorded:
+            earlier = step.replaced.get(decision.subject)
+            if latest[decision.subject].verdict == decision.verdict:
+                restored.append(
+                    Decision(
+                        source_uid=decision.source_uid,
+                        target_uid=decision.target_uid,
+                        verdict=earlier.verdict if earlier else "cleared",
+                        note=earlier.note if earlier else None,
+                        via="undo",
+                    )
+                )
+        return restored
+
+    return take_step(graph, plan)
+
+
+def take_step(graph: Graph, plan: Callable[[Transaction, Latest], Sequence[Decision]]) -> Step:
+    """Record what `plan` makes of the latest decisions, while nobody else can decide."""
+
+    def write(tx: Transaction) -> Step:
+        past = decisions.settle(tx)
+        latest = {decision.subject: decision for decision in past}
+        new = plan(tx, latest)
+        for decision in new:
+            decision.by, decision.note = decisions.user(graph), _checked_note(decision.note)
+        _refuse_contradiction(new, latest)
+        recorded = decisions.settle(tx, new)[len(past) :]
+        return Step(
+            recorded, {d.subject: latest[d.subject] for d in recorded if d.subject in latest}
+        )
+
+    return graph.write(write)
+
+
+def list_decisions(
+    graph: Graph, source: str | None = None, target: str | None = None, history: bool = False
+) -> list[Decision]:
+    """The decisions that stand, or all that were ever made, on these schemas; oldest first."""
+
+    def read(tx: Transaction) -> list[Decision]:
+        past = decisions.history(tx)
+        wanted = {name for name in (source, target) if name is not None}
+        # A removed schema's decisions are kept, so its name is still good here.
+        for name in wanted.difference(store.stored(tx), *(d.schemas for d in past)):
+            raise store.unknown(tx, name)
+        listed = {decision.id for decision in (past if history else standing(past))}
+        return [d for d in past if d.id in listed and wanted <= d.schemas]
+
+    decisions.catch_up(graph)
+    return graph.read(read)
+
+
+def _ends(tx: Transaction, a: str, b: str, verdict: Verdict, latest: Latest) -> tuple[str, str]:
+    if verdict == "cleared":
+        return _decided_ends(tx, a, b, latest)
+    if verdict == "no_match":
+        first, second = names.resolve(tx, a, "column"), names.resolve(tx, b, "schema")
+    else:
+        first, second = (names.resolve(tx, typed, "column", "table") for typed in (a, b))
+    if first.schema == second.schema:
+        raise RactgraphError(
+            f"Both are in {first.schema}; name something of another schema. "
+            "Within a schema, `ractgraph keys add` links two columns."
+        )
+    return first.uid, second.uid
+
+
+def _decided_ends(tx: Transaction, a: str, b: str, latest: Latest) -> tuple[str, str]:
+    """A decision can be cleared even while its column is gone."""
+    decided = {uid for subject in latest for uid in subject[1:]}
+    ends = [
+        uid if (uid := make_uid(*split_uid(typed))) in decided else names.resolve(tx, typed).uid
+        for typed in (a, b)
+    ]
+    held = latest.get(("match", *sorted(ends)))
+    if held is None or held.verdict == "cleared":
+        raise RactgraphError(
+            f"There is no decision on {ends[0]} and {ends[1]}. `ractgraph decisions` lists them."
+        )
+    return held.source_uid, held.target_uid
+
+
+def _checked_note(note: str | None) -> str | None:
+    if note and len(note) > MAX_NOTE_LENGTH:
+        raise RactgraphError(f"The note is over {MAX_NOTE_LENGTH:,} characters. Shorten it.")
+    # A terminal in another encoding hands over lone surrogates, which Neo4j can't store.
+    return (note or "").encode(errors="replace").decode().strip() or None
+
+
+def _refuse_contradiction(new: Sequence[Decision], latest: Latest) -> None:
+    after = latest | {decision.subject: decision for decision in new}
+    for decision in new:
+        if decision.verdict == "no_match":
+            column, schema = decision.source_uid, decision.target_uid
+            for other in _accepted_in(after.values(), column, schema):
+                raise RactgraphError(
+                    f"{column} is accepted as a match of {other}. Reject or clear that first."
+                )
+
+
+def _accepted_in(held: Iterable[Decision], column: str, schema: str) -> list[str]:
+    return [
+        other
+        for d in held
+        if d.topic == "match" and d.verdict == "accepted" and column in (d.source_uid, d.target_uid)
+        for other in (d.source_uid, d.target_uid)
+        if other.startswith(f"{schema}.")
+    ]
