@@ -70,6 +70,7 @@ def _keep_present_graph(home: Home, java: Java) -> Path:
     try:
         _dump(home, java, file)
     except RactgraphError:
+        process.require_room(home)
         # A damaged store is the usual reason to restore, so it must not stand in the way.
         file = _new_name(home.backups, "before-restore", ".files")
         shutil.copytree(home.data, file)

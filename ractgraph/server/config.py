@@ -3,7 +3,9 @@
 import logging
 import os
 import secrets
+import shutil
 import socket
+from pathlib import Path
 
 import psutil
 
@@ -59,6 +61,9 @@ def write_config(home: Home, ports: Ports) -> None:
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.rotation.size": "32m",
+        # A disk that fills during a commit leaves garbage at the log's end, on which Neo4j would
+        # never open the graph again. This has it set the garbage aside.
+        "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "db.lock.acquisition.timeout": "30s",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         "dbms.usage_report.enabled": "false",
@@ -68,3 +73,5 @@ def write_config(home: Home, ports: Ports) -> None:
     }
     lines = ["# Written by ractgraph at every start.", *(f"{k}={v}" for k, v in values.items())]
     write_private(home.root / "conf" / "neo4j.conf", "\n".join(lines) + "\n")
+    logging_config = Path(__file__).with_name("server-logs.xml")
+    shutil.copyfile(logging_config, home.root / "conf" / logging_config.name)

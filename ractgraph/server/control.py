@@ -97,7 +97,9 @@ def _local_home(settings: Settings, remedy: str) -> Home:
 
 def _serving(home: Home) -> Endpoint | None:
     # In this order: a start removes the last server's mark before it takes the lock.
-    return home.endpoint() if liveness.is_running(home) and home.ready_file.exists() else None
+    if liveness.is_running(home) and home.ready_file.exists() and not home.fault_log.exists():
+        return home.endpoint()
+    return None
 
 
 def _answers(endpoint: Endpoint) -> bool:

@@ -34,6 +34,7 @@ class Home:
         self.replaced_data = self.root / "data.replaced"
         self.backups = self.root / "backups"
         self.log = self.root / "logs" / "console.log"
+        self.fault_log = self.root / "logs" / "faults.log"
         self.password_file = self.root / "password"
         self.ports_file = self.root / "ports.json"
         self.ready_file = self.root / "ready"
@@ -54,6 +55,10 @@ class Home:
 
     def has_graph(self) -> bool:
         return (self.data / "databases" / DATABASE).is_dir()
+
+    def damaged_logs(self) -> set[Path]:
+        """The unreadable ends of transaction logs that recoveries have set aside."""
+        return set(self.data.glob("*/*/corrupted-*/*.zip"))
 
     def replace_data(self, folder: Path) -> None:
         if self.data.exists():

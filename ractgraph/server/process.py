@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 from filelock import FileLock
@@ -42,7 +43,7 @@ def exclusive(home: Home) -> Iterator[None]:
     except OSError as error:
         place = error.filename or "Neo4j's files"
         raise RactgraphError(
-            f"Could not write {place}: {error.strerror}. Make room or allow access there, "
+            f"Could not write {place}: {error.strerror or error}. Make room or allow access there, "
             "or choose other folders in RACTGRAPH_HOME and RACTGRAPH_CACHE."
         ) from error
 
@@ -67,7 +68,8 @@ def terminate(home: Home) -> bool:
             )
         return False
     home.ready_file.unlink(missing_ok=True)
-    for end in (process.terminate, process.kill):
+    # A failed database has nothing left to save, and can be slow to admit it.
+    for end in [process.kill] if home.fault_log.exists() else [process.terminate, process.kill]:
         with suppress(psutil.NoSuchProcess):
             end()
         if _wait(
@@ -83,11 +85,12 @@ def require_room(home: Home) -> None:
 
 
 def _launch(home: Home) -> None:
-    # A server whose files were deleted beneath it may still be there.
+    # A server may still be there whose database has failed, or whose files were deleted.
     terminate(home)
     require_room(home)
     java = Java.prepare(home.settings)
     log.info("Starting the local Neo4j. It stays up until `ractgraph db stop`.")
+    known_damage = home.damaged_logs()
     for _ in range(3):
         ports = config.choose_ports(home.ports())
         write_private(home.ports_file, json.dumps(ports._asdict()))
@@ -97,12 +100,25 @@ def _launch(home: Home) -> None:
             _set_password(home, java)
         _spawn(home, java)
         if _await_start(home):
+            for archive in home.damaged_logs() - known_damage:
+                log.warning(
+                    "Neo4j undid a write that was cut short or damaged, as by a full disk. "
+                    "Check your last change. The unreadable bytes are in %s",
+                    archive,
+                )
             return
         # Try again only where another program took a port while Java was loading.
-        if "Address already in use" not in _output(home):
+        if "Address already in use" not in _read(home.log):
             break
+    terminate(home)
+    require_room(home)
+    if faults := _read(home.fault_log):
+        raise RactgraphError(
+            f"Neo4j can't open the graph: {cause_in(faults)}. See {home.fault_log}, or go back "
+            "to a backup with `ractgraph db restore`."
+        )
     raise RactgraphError(
-        f"The local Neo4j did not start: {cause_in(_output(home))}. See {home.log}."
+        f"The local Neo4j did not start: {cause_in(_read(home.log))}. See {home.log}."
     )
 
 
@@ -120,6 +136,7 @@ def _set_password(home: Home, java: Java) -> None:
 
 def _spawn(home: Home, java: Java) -> None:
     home.ready_file.unlink(missing_ok=True)
+    home.fault_log.unlink(missing_ok=True)
     command = [
         *java.launcher,
         "org.neo4j.server.CommunityEntryPoint",
@@ -146,26 +163,26 @@ def _spawn(home: Home, java: Java) -> None:
 
 
 def _await_start(home: Home) -> bool:
-    """Returns whether the server came up, and False where it ended instead."""
+    """Returns whether the server came up with its database open."""
 
     def settled() -> bool:
         return (
             home.ready_file.exists()
-            or " Started." in _output(home)
+            or " Started." in _read(home.log)
             or not liveness.is_running(home)
         )
 
-    if not _wait(settled, _START_SECONDS):
-        terminate(home)
-    if not liveness.is_running(home) or "shutdown initiated" in _output(home):
+    if not (_wait(settled, _START_SECONDS) and liveness.is_running(home)):
+        return False
+    if home.fault_log.exists() or "shutdown initiated" in _read(home.log):
         return False
     home.ready_file.touch()
     return True
 
 
-def _output(home: Home) -> str:
+def _read(file: Path) -> str:
     with suppress(FileNotFoundError):
-        return home.log.read_text(encoding="utf-8", errors="replace")
+        return file.read_text(encoding="utf-8", errors="replace")
     return ""
 
 

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from neo4j.exceptions import DatabaseError
 
 from ractgraph import RactgraphError, Settings, server
 from ractgraph.server import liveness
@@ -92,6 +93,18 @@ def test_recovery_from_a_crash_a_taken_port_and_a_lost_password(local, cypher, c
         assert cypher("MATCH (n:Kept) RETURN n.name") == ["before the crash"]
     assert f"Port {ports.bolt} is taken" in caplog.text
     assert home.ports().http == ports.http
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
+def test_recovery_from_a_disk_that_fills_during_a_commit(local, cypher):
+    cypher("CREATE (:Filler {i: 0})")
+    java = psutil.Process(server.status(local).pid)
+    unlimited = java.rlimit(psutil.RLIMIT_FSIZE)
+    java.rlimit(psutil.RLIMIT_FSIZE, (2**20, unlimited[1]))
+    with pytest.raises(DatabaseError):
+        cypher("UNWIND range(1, 20000) AS i CREATE (:Filler {i: i})")
+    java.rlimit(psutil.RLIMIT_FSIZE, unlimited)
+    assert cypher("MATCH (n:Filler) RETURN n.i") == [0]
 
 
 def test_backup_after_a_crash_and_restore(local, db, cypher, tmp_path):
