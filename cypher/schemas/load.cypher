@@ -4,9 +4,9 @@ RETURN schema.origin AS origin,
        table {.name, .namespace, .description, .rows, .primary_key_inferred, .unique_keys} AS properties,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c:Ractgraph:Column)
+         WITH c ORDER BY c.position
          RETURN c {.name, .type, .nullable, .unique, .has_default, .description, .samples, .masked,
                    .profile, .pk_position}
-         ORDER BY c.position
        } AS columns,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c)-[r:REFERENCES]->(d)<-[:HAS_COLUMN]-(other:Ractgraph)
