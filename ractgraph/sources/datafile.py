@@ -35,7 +35,9 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
         rows, count = _sample(grid, first)
     used = [i for i in range(width) if header[i] or any(row[i] for row in rows)]
     names = unique_names([header[i] or f"column{i + 1}" for i in used], grid.where())
-    draft = Draft(Table(name=name, columns=[Column(name=n) for n in names], rows=count))
+    draft = Draft(
+        Table(name=name, columns=[Column(name=n) for n in names], rows=count), is_data=True
+    )
     if options.samples:
         for i, column in zip(used, draft.table.columns, strict=True):
             cells = [row[i] for row in rows]
@@ -98,11 +100,11 @@ def _is_data(header: list[str], rows: list[list[str]]) -> bool:
         below = {row[i] for row in rows if row[i]}
         kind = read_values(below).kind
         if cell and kind in ("integer", "decimal", "date"):
-            if read_values([cell]).kind == "text":
+            if not any(map(str.isdigit, cell)) or read_values([cell]).kind == "text":
                 return False
-            # Years and months head the columns of a pivot table.
-            is_year = bool(re.fullmatch(r"(19|20)\d\d", cell))
-            alike += read_values([cell, *below]).kind == kind and not is_year
+            # Years head the columns of a pivot table, and 0 a column of row numbers.
+            is_label = bool(re.fullmatch(r"0|(19|20)\d\d", cell))
+            alike += read_values([cell, *below]).kind == kind and not is_label
     return alike > 0 and cells != [str(i) for i in range(len(cells))]
 
 

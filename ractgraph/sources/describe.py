@@ -8,13 +8,13 @@ from tempfile import NamedTemporaryFile
 
 from ractgraph.errors import RactgraphError
 from ractgraph.schema import MAX_SAMPLES, Column, Table
-from ractgraph.sources.draft import Draft
+from ractgraph.sources.draft import MAX_VALUE_LENGTH, Draft
 from ractgraph.sources.masking import TableMasker
 from ractgraph.sources.profile import make_profile
+from ractgraph.sources.rows import spread
 from ractgraph.sources.spelling import read_values
 
 MAX_SAMPLE_LENGTH = 80
-_MAX_VALUE_LENGTH = 1000
 _CHECKED_VALUES = 2 * MAX_SAMPLES
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -63,7 +63,7 @@ def _describe(column: Column, raw: list[str | None], masker: TableMasker, key: b
     distinct = list(dict.fromkeys(values))
     reading = read_values(distinct)
     # Only these can become samples, so the costly checks stop at them.
-    checked = _spread(distinct, _CHECKED_VALUES)
+    checked = spread(distinct, _CHECKED_VALUES)
     masked, sensitive = masker.judge(column, checked, reading)
     if masked == "secret":
         return column.model_copy(update={"masked": masked, "samples": [], "profile": None})
@@ -73,13 +73,13 @@ def _describe(column: Column, raw: list[str | None], masker: TableMasker, key: b
     if masked:
         samples = list(profile.patterns)
     else:
-        safe = _spread([value for value in checked if value not in sensitive], MAX_SAMPLES)
+        safe = spread([value for value in checked if value not in sensitive], MAX_SAMPLES)
         samples = list(dict.fromkeys(_shorten(value) for value in safe))
     return column.model_copy(update={"masked": masked, "samples": samples, "profile": profile})
 
 
 def _clean(raw: list[str | None]) -> list[str]:
-    values = [value[:_MAX_VALUE_LENGTH] for value in raw if value]
+    values = [value[:MAX_VALUE_LENGTH] for value in raw if value]
     joined = "".join(values)
     if not (joined.isascii() and joined.isprintable()):
         values = [
@@ -87,12 +87,6 @@ def _clean(raw: list[str | None]) -> list[str]:
             for value in values
         ]
     return list(filter(None, map(str.strip, values)))
-
-
-def _spread(values: list[str], most: int) -> list[str]:
-    if len(values) <= most:
-        return values
-    return [values[i * len(values) // most] for i in range(most)]
 
 
 def _shorten(value: str) -> str:

@@ -3,13 +3,14 @@
 import json
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
+from unicodedata import normalize
 
 from ractgraph.errors import RactgraphError
 from ractgraph.schema import MAX_NAME_LENGTH, Column, Table
-from ractgraph.sources.draft import Draft, ReadOptions, check_size
+from ractgraph.sources.draft import MAX_COLUMNS, Draft, ReadOptions, check_size
 from ractgraph.sources.grid import Grid, clean_name
 from ractgraph.sources.headings import find_fields, no_column_heading
 from ractgraph.sources.locate import stem
@@ -48,7 +49,9 @@ class Dictionary:
         if "column" not in fields:
             raise no_column_heading(grid)
         before = len(self._places)
-        for number, row in _rows(grid, fields):
+        rows = list(islice(_rows(grid, fields), 2 * MAX_COLUMNS))
+        _unify_table_names([row for _, row in rows], grid)
+        for number, row in rows:
             if row["column"]:
                 self._add_column(row, grid.where(number))
             elif row["type"] and not row["type"].lower().endswith(("table", "view")):
@@ -72,12 +75,15 @@ class Dictionary:
         for draft in drafts:
             table = draft.table
             table.description = table.description or self._descriptions.get(table.name) or None
-            place = (table.namespace, table.name)
-            table.columns.sort(key=lambda c, at=place: self._positions.get((*at, c.name), 1 << 30))
-            table.primary_key.sort(key=lambda c, at=place: self._key_positions.get((*at, c), 0))
+            self._put_in_order(table)
         link(self._references, [draft.table for draft in drafts])
         # An export of all of information_schema.columns describes the catalogue too.
         return [d for d in drafts if (d.table.namespace or "").lower() not in _CATALOGS] or drafts
+
+    def _put_in_order(self, table: Table) -> None:
+        place = (table.namespace, table.name)
+        table.columns.sort(key=lambda c: self._positions.get((*place, c.name), MAX_COLUMNS))
+        table.primary_key.sort(key=lambda name: self._key_positions.get((*place, name), 0))
 
     def _add_column(self, row: Row, where: str) -> None:
         namespace, table_name = clean_name(row["namespace"]) or None, row["table"]
@@ -122,7 +128,7 @@ class Dictionary:
                 description=_text(row["description"]),
             )
         )
-        if self._options.samples and _text(row["samples"]):
+        if self._options.samples and row["samples"].lower() not in _NOTHING:
             draft.values[name] = _samples(row["samples"])
         self._references += [Reference(table, name, target, where) for target in _targets(row)]
 
@@ -130,9 +136,8 @@ class Dictionary:
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:
     """Rows by field, each with its table: that of the row above, a title's or the sheet's."""
     titled = filter(None, (_TABLE_TITLE.fullmatch(" ".join(t).strip()) for t in grid.titles))
-    table = "" if "table" in fields else clean_name(grid.sheet or "") or stem(grid.path)
-    if re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja) ?1", table):
-        table = stem(grid.path)
+    table = stem(grid.path) if grid.has_default_name() else clean_name(grid.sheet or "")
+    table = "" if "table" in fields else table
     table = next((title[1] for title in titled if "table" not in fields), table)
     title = grid.titles[-1] if grid.titles else []
     rows = grid.rows()
@@ -155,13 +160,31 @@ def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:
         yield number, row
 
 
+def _unify_table_names(rows: list[Row], grid: Grid) -> None:
+    """`Orders` and `orders.` are one table typed twice, unless they have a column in common."""
+    spellings = defaultdict(list)
+    for (namespace, name), _ in Counter((r["namespace"], r["table"]) for r in rows).most_common():
+        spellings[namespace, normalize("NFKC", name).casefold().rstrip(".")].append(name)
+    if all(len(names) == 1 for names in spellings.values()):
+        return
+    by_table = defaultdict(list)
+    for row in rows:
+        by_table[row["namespace"], row["table"]].append(row)
+    for (namespace, _), names in spellings.items():
+        own = [row for name in names for row in by_table[namespace, name] if row["column"]]
+        if len(names) > 1 and len({row["column"].casefold() for row in own}) == len(own):
+            log.info("%s: took %s as one table.", grid.where(), " and ".join(names))
+            for row in own:
+                row["table"] = names[0]
+
+
 def _title(cells: list[str]) -> str:
     text = clean_name(" ".join(filter(None, cells)))
     return titled[1] if (titled := _TABLE_TITLE.fullmatch(text)) else text
 
 
 def _text(cell: str) -> str | None:
-    return None if len(cell) < 7 and cell.lower() in _NOTHING else cell
+    return None if not cell or cell.lower() in _NOTHING else clean_name(cell)
 
 
 def _is_nullable(row: Row) -> bool:

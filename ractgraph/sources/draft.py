@@ -9,6 +9,7 @@ from ractgraph.schema import Table
 
 MAX_COLUMNS = 500_000
 SAMPLE_ROWS = 1000
+MAX_VALUE_LENGTH = 1000  # the rest of a longer value is not looked at
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Draft:
 
     table: Table
     values: dict[str, list[str | None]] = field(default_factory=dict, repr=False)
+    is_data: bool = False  # from a data file or a frame: another source may declare the table
 
 
 def check_size(columns: int) -> None:

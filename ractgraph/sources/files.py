@@ -1,17 +1,22 @@
 """Each file to its reader. Readers load on need, since some are slow to import."""
 
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ractgraph.progress import track
+from ractgraph.schema import Column
 from ractgraph.sources.datafile import read_data
 from ractgraph.sources.dictionary import Dictionary
-from ractgraph.sources.draft import Draft, ReadOptions
-from ractgraph.sources.grid import read_grids
+from ractgraph.sources.draft import SAMPLE_ROWS, Draft, ReadOptions
+from ractgraph.sources.grid import Grid, clean_name, read_grids
 from ractgraph.sources.headings import is_dictionary, is_dictionary_header
 from ractgraph.sources.locate import File
+from ractgraph.sources.rows import spread
 
 log = logging.getLogger(__name__)
+
+_MAX_PARTS = 32
 
 
 def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
@@ -19,17 +24,109 @@ def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
         from ractgraph.sources.sql import read_sql
 
         yield from read_sql(scripts, options)
+
+    groups = defaultdict(list)
+    for file in files:
+        if file.kind != "sql":
+            groups[(file.folder, file.table) if file.is_part else file.path].append(file)
+    # Folders become namespaces only where tables of one name need them.
+    names = Counter(parts[0].table for parts in groups.values())
+    nested = any(times > 1 for times in names.values())
     dictionary = Dictionary(options)
-    others = [file for file in files if file.kind != "sql"]
-    for file in track(others, "Reading files", len(others)):
-        yield from _read_grids(file, dictionary, options)
+    for parts in track(groups.values(), "Reading files", len(groups)):
+        chosen = spread(parts, _MAX_PARTS)
+        drafts = (draft for part in chosen for draft in _read(part, dictionary, options))
+        for draft in _joined(list(drafts), parts) if parts[0].is_part else drafts:
+            if nested and draft.is_data:
+                draft.table.namespace = parts[0].folder or parts[0].path.parent.name
+            yield draft
     yield from dictionary.drafts()
+
+
+def _read(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
+    match file.kind:
+        case "grid":
+            yield from _read_grids(file, dictionary, options)
+        case "parquet" if options.wants(file.folder, file.table):
+            from ractgraph.sources.parquet import read_parquet
+
+            yield read_parquet(file.path, file.table, options)
+        case "json" if options.wants(file.folder, file.table):
+            from ractgraph.sources.jsonfile import read_json
+
+            yield read_json(file.path, file.table, options)
+        case "dbt":
+            from ractgraph.sources.dbt import read_dbt
+
+            yield from read_dbt(file.path, options)
+        case "sqlite":
+            from ractgraph.sources.database import read_database
+
+            yield from read_database(file.path, options)
+        case "duckdb":
+            from ractgraph.sources.duckdb_file import read_duckdb
+
+            yield from read_duckdb(file.path, options)
 
 
 def _read_grids(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
     is_header = None if options.read_as == "data" else is_dictionary_header
+    sheets: list[Grid] = []
+    listed = False
     for grid in read_grids(file.path, options.encoding, is_header):
-        if is_dictionary(grid, options):
+        if (
+            grid.sheet is not None
+            and options.read_as == "dictionary"
+            and not is_dictionary_header(grid.header)
+        ):
+            sheets.append(grid)
+        elif is_dictionary(grid, options):
+            dictionary.add(grid)
+            listed = True
+        elif grid.sheet is not None:
+            sheets.append(grid)
+        elif options.wants(file.folder, file.table):
+            yield read_data(grid, file.table, options)
+    tables = [grid for grid in sheets if grid.preview or sum(map(bool, grid.header)) > 1]
+    if len(tables) > 1:  # beside real tables, a single column of sentences is a cover sheet
+        tables = [grid for grid in tables if not _is_prose(grid)] or tables
+    for grid in sheets:
+        if listed and dictionary.add_table_list(grid):
+            continue
+        if listed or (tables and grid not in tables):
+            log.info("Passed over %s, which holds no table of this schema.", grid.where())
+        elif options.read_as == "dictionary":
             dictionary.add(grid)
         else:
-            yield read_data(grid, file.table, options)
+            alone = len(tables) <= 1 and grid.has_default_name()
+            yield read_data(grid, file.table if alone else clean_name(grid.sheet or ""), options)
+
+
+def _is_prose(grid: Grid) -> bool:
+    cells = [cell for cell in grid.header if cell]
+    return len(cells) == 1 and " " in cells[0] and len(grid.preview) < 20
+
+
+def _joined(drafts: list[Draft], parts: list[File]) -> list[Draft]:
+    """One table from the parts that were read, with the columns that their folders name."""
+    if not drafts:
+        return []
+    columns = {c.name: c for draft in drafts for c in draft.table.columns}
+    columns |= {c.name: c for draft in drafts for c in draft.table.columns if c.type}
+    values = {
+        name: spread([v for draft in drafts for v in draft.values.get(name, [])], SAMPLE_ROWS)
+        for name in columns
+        if any(draft.values for draft in drafts)
+    }
+    sampled, declared = bool(values), set(columns)
+    for part in spread(parts, SAMPLE_ROWS):
+        for name, _, value in (folder.partition("=") for folder in part.path.parent.parts):
+            if value and name not in declared:
+                columns[name] = Column(name=name)
+                if sampled:
+                    values.setdefault(name, []).append(value)
+    rows = sum(draft.table.rows or 0 for draft in drafts) * len(parts) // len(drafts)
+    table = drafts[0].table.model_copy(
+        update={"columns": [*columns.values()], "rows": rows or None}
+    )
+    return [Draft(table, values, is_data=True)]

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ractgraph.errors import RactgraphError
+from ractgraph.sources.rows import as_text
 from ractgraph.sources.text import open_text, reading
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,11 +27,14 @@ _END = "\x04end of file"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 # Rules, code fences and row counts, as SQL clients and Markdown put them round a table.
 _DECORATION = re.compile(r"[-+=|: ]*[-=]{3}[-+=|: ]*|```\w*|\(\d+ rows?(?: affected)?\)")
+_DEFAULT_SHEET = re.compile(
+    r"(?i)(?:sheet|tabelle|feuil(?:le)?|hoja|foglio|planilha|blad|лист) ?1?"
+)
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
-@dataclass
+@dataclass(eq=False)
 class Grid:
     """One CSV file or sheet. Its rows stream: read them once, before the next grid."""
 
@@ -53,6 +57,10 @@ class Grid:
                         f"{len(self.header)}. Put quotes round a value that holds the separator."
                     )
                 yield number, row
+
+    def has_default_name(self) -> bool:
+        """Whether nobody named the sheet, so that the file's name says more."""
+        return not self.sheet or bool(_DEFAULT_SHEET.fullmatch(self.sheet))
 
     def where(self, row: int | None = None) -> str:
         """`book.xlsx, sheet Orders, row 7`, to begin a message with."""
@@ -219,8 +227,6 @@ def _separator(head: str, is_header: HeaderTest) -> str:
 def _sheets(path: Path) -> Iterator[tuple[str, Iterator[list[str]]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    from ractgraph.sources.rows import as_text
-
     try:
         with reading(path), path.open("rb") as file:
             if path.stat().st_size > MAX_WORKBOOK_BYTES:
@@ -231,7 +237,8 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[list[str]]]]:
             book = CalamineWorkbook.from_filelike(file)
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                content = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                rows = content.to_python(skip_empty_area=False)
                 yield sheet.name, ([as_text(cell) or "" for cell in row] for row in rows)
     except CalamineError as error:
         raise RactgraphError(

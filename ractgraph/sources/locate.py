@@ -36,9 +36,10 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".jsonl", ".ndjson"), "json"),
 }
 _SQL = re.compile(r"(?im)^\s*(?:create\s+(?:\w+\s+){0,3}table|alter\s+table|insert\s+into)\s")
+_LOGIN = re.compile(r"(?i)(?:password|pwd) ?=|[:/].*@")
 _PAPERWORK = re.compile(r"(?i)readme|licen[cs]e|copying|notice|change(?:log|s)\b|requirements")
 # Files that Spark, Hive and their kin cut one table into.
-_PART = re.compile(r"(?i)part[-_.]?\d|data_\d+(?:_\d+)*$|\d+(?:_\d+)?$|[0-9a-f]{32}")
+_PART = re.compile(r"(?i)part[-_.]?\d|data_\d+(?:_\d+)*$|\d{4,6}_\d+(?:$|_part)|[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class File:
     kind: Kind
     table: str  # its name as a table of data; the parts of one table share it
     folder: str | None = None  # where it lies below the folder that was given
+    is_part: bool = False
 
 
 def stem(path: Path) -> str:
@@ -73,12 +75,11 @@ def origin(source: Source) -> str:
 
 def find_files(source: str | os.PathLike[str], encoding: str | None) -> list[File]:
     path = _path(source)
-    if not os.fspath(source) or re.search(r"(?i)(?:password|pwd) ?=|:.*@", path.as_posix()):
-        # Perhaps a mistyped URL, which must not be shown.
-        if not os.fspath(source) or not os.path.exists(path):  # noqa: PTH110 - it never raises
-            raise RactgraphError(
-                "A source is neither a file nor a URL such as postgresql://user@host/database."
-            )
+    # A mistyped URL must not be shown.
+    if not os.fspath(source) or (_LOGIN.search(str(path)) and not os.path.lexists(path)):
+        raise RactgraphError(
+            "A source is neither a file nor a URL such as postgresql://user@host/database."
+        )
     with reading(path):
         if path.is_dir():
             return _in_folder(path)
@@ -89,7 +90,7 @@ def find_files(source: str | os.PathLike[str], encoding: str | None) -> list[Fil
         if not path.is_file():
             raise RactgraphError(f"{path} is a pipe or a device. Save its content as a file.")
         kind = _by_name_or_mark(path) or _by_content(path, encoding)
-        return [_file(path, kind, stem(path), None)]
+        return [_checked(File(path, kind, stem(path)))]
 
 
 def _path(source: str | os.PathLike[str]) -> Path:
@@ -100,12 +101,12 @@ def _unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def _file(path: Path, kind: Kind, table: str, folder: str | None) -> File:
-    if kind in ("grid", "json") and path.stat().st_size > MAX_FILE_BYTES:
+def _checked(file: File) -> File:
+    if file.kind in ("grid", "json") and file.path.stat().st_size > MAX_FILE_BYTES:
         raise RactgraphError(
-            f"{path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Pass a part of its rows."
+            f"{file.path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Pass a part of it."
         )
-    return File(path, kind, table, folder)
+    return file
 
 
 def _by_name_or_mark(path: Path) -> Kind | None:
@@ -149,6 +150,7 @@ def _in_folder(folder: Path) -> list[File]:
     if manifests := [p for p in paths if p.name == "manifest.json" and _is_manifest(p)]:
         return [File(manifests[0], "dbt", folder.name)]
     kinds = {path: _by_name_or_mark(path) for path in paths}
+    chosen: dict[Path, Kind]
     if "sql" in kinds.values():
         chosen = {path: kind for path, kind in kinds.items() if kind == "sql"}
     else:
@@ -162,7 +164,7 @@ def _in_folder(folder: Path) -> list[File]:
         raise RactgraphError(f"{folder} holds no SQL files, data files or dictionaries.")
     if passed := [p for p in paths if p not in chosen and _may_matter(p, kinds[p], chosen)]:
         log.info("Passed over %d files such as %s. Name any to be read.", len(passed), passed[0])
-    return [_file(path, kind, *_place(path, folder)) for path, kind in chosen.items()]
+    return [_checked(File(path, kind, *_place(path, folder))) for path, kind in chosen.items()]
 
 
 def _may_matter(path: Path, kind: Kind | None, chosen: Mapping[Path, Kind]) -> bool:
@@ -187,11 +189,11 @@ def _walk(folder: Path) -> list[Path]:
     return sorted(paths)
 
 
-def _place(path: Path, root: Path) -> tuple[str, str | None]:
+def _place(path: Path, root: Path) -> tuple[str, str | None, bool]:
     """A data file's table and namespace. A table's parts are named after their folder."""
     *folders, _ = path.relative_to(root).parts
     plain = [name for name in folders if "=" not in name]
     table = stem(path)
-    if plain != folders or _PART.match(table):
+    if is_part := plain != folders or bool(_PART.match(table)):
         table = stem(Path(plain.pop() if plain else root.resolve().name))
-    return table, "/".join(plain) or None
+    return table, "/".join(plain) or None, is_part

@@ -1,11 +1,14 @@
-"""Foreign keys from references that are written column by column, such as `customers.id`."""
+"""Keys as dictionaries and catalogues give them, tied to the tables and columns that they mean."""
 
+import logging
 import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.schema import ForeignKey, Table
+
+log = logging.getLogger(__name__)
 
 _CALL = re.compile(r"(.+?)\s*\((.+)\)")
 _QUOTES = str.maketrans("", "", '"`[]')
@@ -50,6 +53,41 @@ def link(references: list[Reference], tables: list[Table]) -> None:
         ]
 
 
+def add_unique_key(table: Table, names: list[str]) -> None:
+    if len(names) > 1 and names not in (table.primary_key, *table.unique_keys):
+        table.unique_keys.append(names)
+    for column in table.columns:
+        column.unique = column.unique or names == [column.name]
+
+
+def respell_keys(tables: list[Table]) -> None:
+    """SQLite and DuckDB keep a key as it was typed: in any letter case, its columns left out."""
+    exact = {(table.namespace, table.name): table for table in tables}
+    folded = {(table.namespace, table.name.lower()): table for table in tables}
+    for table in tables:
+        for key in list(table.foreign_keys):
+            parent = exact.get((key.ref_namespace, key.ref_table))
+            if parent := parent or folded.get((key.ref_namespace, key.ref_table.lower())):
+                key.ref_table = parent.name
+                key.columns = _spelled(table, key.columns)
+                key.ref_columns = _spelled(parent, key.ref_columns) or parent.primary_key
+                known = {column.name for column in parent.columns}
+                if len(key.columns) != len(key.ref_columns) or not known.issuperset(
+                    key.ref_columns
+                ):
+                    log.warning("A key of %s names no columns of %s.", table.name, parent.name)
+                    table.foreign_keys.remove(key)
+
+
+def _spelled(table: Table, names: list[str]) -> list[str]:
+    return [_find_column(table, name) or name for name in names]
+
+
+def _find_column(table: Table, name: str) -> str | None:
+    names = [column.name for column in table.columns]
+    return name if name in names else next((n for n in names if n.lower() == name.lower()), None)
+
+
 def _resolve(reference: Reference, by_name: dict[str, list[Table]]) -> tuple[Table, str]:
     target = reference.target
     plain = _CALL.sub(r"\1.\2", target).translate(_QUOTES)
@@ -64,14 +102,11 @@ def _resolve(reference: Reference, by_name: dict[str, list[Table]]) -> tuple[Tab
     for table_name, column in [*readings, (plain, "")]:
         if candidates := by_name.get(table_name.casefold()):
             parent = _choose(reference, table_name, candidates)
-            names = [c.name for c in parent.columns]
             column = column or (parent.primary_key[0] if len(parent.primary_key) == 1 else "")
             wanted = column or reference.column
-            same = (
-                [wanted] if wanted in names else [n for n in names if n.lower() == wanted.lower()]
-            )
-            if same:
-                return parent, same[0]
+            if found := _find_column(parent, wanted):
+                return parent, found
+            names = [c.name for c in parent.columns]
             problem = problem or (
                 f"table {parent.name} has no column {wanted}.{did_you_mean(wanted, names)}"
             )

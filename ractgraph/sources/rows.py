@@ -31,11 +31,22 @@ def sample_rows(rows: Iterable[T], size: int = SAMPLE_ROWS) -> tuple[list[T], in
     return [row for row, _ in sorted(kept, key=lambda pair: pair[1])], next(counter)
 
 
+def sample_positions(rows: int) -> list[int]:
+    """Which rows to take, where any row can be reached directly."""
+    return sorted(random.Random(0).sample(range(rows), min(rows, SAMPLE_ROWS)))
+
+
+def spread(items: list[T], most: int) -> list[T]:
+    """At even steps from the first to the last."""
+    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
+
+
 def by_column(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[str | None]]:
-    return {
-        name: [as_text(value) for value in values if not isinstance(value, bytes | memoryview)]
-        for name, values in zip(names, zip(*rows, strict=False), strict=False)
-    }
+    return dict(zip(names, map(as_texts, zip(*rows, strict=False)), strict=False))
+
+
+def as_texts(values: Iterable[object]) -> list[str | None]:
+    return [as_text(value) for value in values if not isinstance(value, bytes | memoryview)]
 
 
 def as_text(value: object) -> str | None:

@@ -13,6 +13,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _BOOLEANS = {"true", "false", "t", "f", "yes", "no", "y", "n"}
 
+_CURRENCY = "$€£¥ \xa0"
 _PLAIN = re.compile(r"-?(?:[0-9]{1,40}(?:\.[0-9]*)?|\.[0-9]+)")
 _EXPONENT = re.compile(r"-?\d(?:\.\d+[eE][-+]?|[eE][-+])\d\d?")
 _POINT = re.compile(r"-?(?:[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3}){1,9}|\d{1,40})(?:\.\d+)?")
@@ -51,10 +52,10 @@ def read_values(values: Collection[str]) -> Reading:
         if by_day or by_month:
             undecided = len(by_day) == len(by_month) and by_day != by_month
             return Reading("date", {} if undecided else max(by_day, by_month, key=len))
-    elif len(values) <= 8 and (lowered := {value: value.lower() for value in values}):
-        # A lone F or T is as likely a code.
-        if _BOOLEANS.issuperset(lowered.values()) and set(lowered.values()) not in ({"f"}, {"t"}):
-            return Reading("boolean", {v: low if low[1:] else v for v, low in lowered.items()})
+    elif len(values) <= 8 and _is_boolean({value.lower() for value in values}):
+        return Reading(
+            "boolean", {value: value.lower() if value[1:] else value for value in values}
+        )
     is_url = _convert(values, lambda value: value if _URL.fullmatch(value) else None)
     return Reading("url" if is_url else "text", {})
 
@@ -84,6 +85,10 @@ def comparable(value: str) -> str:
     return " ".join(value.casefold().split())
 
 
+def _is_boolean(values: set[str]) -> bool:
+    return values <= _BOOLEANS and not values <= {"f"} and values != {"t"}  # those may be codes
+
+
 def _convert(values: Collection[str], read: Callable[[str], str | None]) -> dict[str, str]:
     converted = {}
     spare = len(values) // 10
@@ -100,10 +105,12 @@ def _with_point(value: str) -> str | None:
         return value
     if _EXPONENT.fullmatch(value):
         return format(Decimal(value), "f")
+    value = value.strip(_CURRENCY).replace("．", ".")
     return format(Decimal(re.sub(r"[^-\d.]", "", value)), "f") if _POINT.fullmatch(value) else None
 
 
 def _with_comma(value: str) -> str | None:
+    value = value.strip(_CURRENCY)
     if not _COMMA.fullmatch(value) or (" " in value and "," not in value):
         return None
     return format(Decimal(re.sub(r"[^-\d,]", "", value).replace(",", ".")), "f")

@@ -14,6 +14,7 @@ from ractgraph.sources.masking.values import (
     has_given_name,
     looks_like_company,
     looks_like_name,
+    mentions_person,
 )
 from ractgraph.sources.spelling import Reading
 
@@ -23,6 +24,7 @@ _GENERIC = {"number", "no", "num", "value", "key", "line", "text"}
 _IDENTIFIER = re.compile(r"(?:id|key|\b[sfph]k|\bref)$|^id\b")
 _PERSONAL_TRAIT = re.compile(r"\b(?:gender|sex|age|salary|hire ?date|job ?title|nationality)$")
 _NO_TEXT_TYPE = re.compile(r"(?i)bool|bit\b|date|time|tinyint|float|double|real")
+_PROSE = re.compile(r" [a-z]+ (?:\S+ ){0,5}[a-z]{2}")
 _SIX_DIGITS = re.compile(r"(?:\d\D{0,3}){6}")
 
 
@@ -38,7 +40,7 @@ class TableMasker:
         if suggested == "role" or _NO_TEXT_TYPE.match(column.type):
             return None
         if suggested == "name":
-            return "person" if self._of_people else None
+            return "person" if self._names_people(column) else None
         return "person" if suggested == "role_name" else suggested
 
     def judge(
@@ -50,6 +52,9 @@ class TableMasker:
         if reading.kind == "integer":  # any of them can become the minimum or the maximum
             long = [value for value in reading.standard if len(value) > 13]
             sensitive.update(dict.fromkeys(filter(has_card_number, long), "secret"))
+        for value in filter(_PROSE.search, texts):
+            if mentions_person(value, self._own_names):
+                sensitive.setdefault(value, "person")
 
         named = self._confirmed(column, values, reading)
         revealed = None
@@ -84,6 +89,8 @@ class TableMasker:
         if suggested == "birth_date":
             return suggested if _share(_has_digit, values) else None
         if suggested == "secret":
+            if "tax" in column.name.lower() and max(map(len, values)) < 8:
+                return None  # a key to a tax rate, or to a taxon
             return None if reading.kind in ("date", "decimal") else suggested
         if suggested == "phone":
             return (
@@ -93,7 +100,7 @@ class TableMasker:
             return None
         if suggested in ("email", "address", "person"):
             return suggested
-        if suggested == "name" and not self._of_people:
+        if suggested == "name" and not self._names_people(column):
             return None
         if _share(looks_like_company, values) >= 0.2 and not _share(has_given_name, values):
             return None
@@ -110,6 +117,11 @@ class TableMasker:
             name = words(self._draft.table.name)
         # Stores, cities and films are named after people too, but hardly most of them.
         return not THING.search(name) or _share(has_given_name, values) > 0.6
+
+    def _names_people(self, column: Column) -> bool:
+        """For a column called `name`, or the like."""
+        is_full = "full" in column.name.lower() and not THING.search(words(self._draft.table.name))
+        return is_full or self._of_people
 
     def _is_identifier(self, column: Column) -> bool:
         """A hexadecimal key is no secret, and joins and matches depend on it."""
@@ -133,6 +145,14 @@ class TableMasker:
             or _PERSONAL_TRAIT.search(words(column.name))
             for column in table.columns
         )
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """What the columns of names hold, since a column of notes beside them may repeat it."""
+        names = [v for c, v in self._draft.values.items() if hint(c) == "person"]
+        return {
+            word for values in names for value in values for word in (value or "").lower().split()
+        }
 
     @cached_property
     def _lists_secret_settings(self) -> bool:

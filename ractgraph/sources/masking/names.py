@@ -27,7 +27,8 @@ def _stems(stems: str, words: str = "") -> re.Pattern[str]:
 _SECRET_KEY = _stems(
     """(?:api|access|private|secret|auth|session|encryption|signing|licen[cs]e|activation)_key$
        (?:security|access|recovery|verification|reset|backup|auth|pass)_code$ reset_key$
-       (?<!inter)national_id social_sec tax_(?:payer_)?id(?:_n|$) steuer_id citizen_id passport_id"""
+       (?<!inter)national_id social_sec tax_(?:payer_)?id(?:_n|$) steuer_id
+       citizen_id passport_id"""
 )
 _SECRET = _stems(
     r"""pass_w(?:or)?d passwort kennwort pass_phrase mot_de_passe contrasena wachtwoord losenord
@@ -50,8 +51,9 @@ _BIRTH = _stems(
 _EMAIL = _stems(r"e_mail mail_addr courriel correo 邮箱 メール почта", "mail$ eml")
 _PHONE = _stems(
     r"""(?<!micro)(?<!head)(?<!smart)(?<!ear)(?<!\bi)phone(?!t|m) telef[oa] msisdn rufnummer
-        телефон 电话 手机 電話 fax$ (?:contact|cell|mobile?|tel|fax|ph|mob)_(?:number|num|no|nr)\b""",
-    "tel telf tlf fax mobile$ mobil cell$ celular cellulare movil handy gsm whatsapp",
+        телефон 电话 手机 電話 fax$
+        (?:contact|cell|mobile?|tel|fax|ph|mob)_(?:number|num|no|nr)\b""",
+    "tel phn telf tlf fax mobile$ mobil cell$ celular cellulare movil handy gsm whatsapp",
 )
 _ADDRESS = _stems(
     r"""addr adres anschrift direccion indirizzo endereco domicili logradouro street strasse straat
@@ -59,7 +61,7 @@ _ADDRESS = _stems(
     "rue calle rua ulica adr",
 )
 _PERSON = _stems(
-    r"""(?:first|frst|last|middle|given|family|maiden|nick|birth|christian)_(?:name|nme?\b)
+    r"""(?:fi?rst|la?st|middle|given|family|maiden|nick|birth|christian)_(?:name|nme?\b)
         user_name surname forename name_(?:first|last|middle|given|family) card_holder
         vorname nachname familienname geburtsname prenom nom_(?:de_)?famille apellido cognome
         sobrenome voornaam achternaam nazwisko fornamn efternamn fornavn etternavn
@@ -73,7 +75,8 @@ _ROLES = """customer cust client employee emp staff person people user usr membe
     sender attendee subscriber donor volunteer tenant resident visitor worker agent officer clerk
     assignee reporter reviewer approver father mother spouse guardian salesrep rep salesperson lead
     kunden? mitarbeiter benutzer ansprechpartner personne employe utilisateur salarie cliente
-    empleado usuario persona paciente alumno funcionario pessoa utente dipendente klant medewerker"""
+    empleado usuario persona paciente alumno funcionario pessoa utente dipendente klant
+    medewerker"""
 _ROLE = f"(?:{'|'.join(_ROLES.split())})(?:s|es|en)?"
 _NAME = r"(?:(?:full|display|legal|real|primary|preferred) ?)?(?:names?|nm|nom|nombre|nome|naam)"
 _ROLE_NAME = re.compile(rf"{_ROLE} ?{_NAME}$|^{_NAME} ?(?:de |del |du |of )?{_ROLE}$")

@@ -1,6 +1,7 @@
 """What values give away by themselves, alone or inside free text, JSON or XML."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
@@ -32,8 +33,8 @@ _PHONE = re.compile(
 _STREET = re.compile(
     r"""\b\d{1,5}\w?,?\ (?:[\w.'()-]+\ ){1,4}(?i:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln
         |drive|dr|way|court|ct|place|pl|parkway|pkwy|terrace|highway|hwy|loop|square|close)
-        (?:[.,\n]|$|\ [A-Z\#])
-    | (?i:stra(?:ß|ss)e|str\.|weg|gasse|allee|platz|straat|laan|gatan|vägen|vej)\ \d
+        (?:[.,\n"]|$|\ (?:\#|[NSEW]{1,2}\b|Apt|Suite|Unit))
+    | \w[ -]?(?i:stra(?:ß|ss)e|str\.|weg|gasse|allee|platz|straat|laan|gatan|vägen|vej)\ \d
     | \d,?\ (?i:rue|avenue|boulevard|chemin|allée|impasse|quai)\ \w
     | \b(?:Calle|Avenida|Av\.|Avda\.|Rua|Via|Viale|Piazza|ul\.)\ [^\d\n]{3,40}\d
     | (?i:p\.?\ ?o\.?\ box)\ \d""",
@@ -45,6 +46,7 @@ _FIELD = re.compile(r"""["']([\w -]{2,40})\\?["'] ?(?::|=>)|<([\w:]{2,40})[ >]|\
 _CLUE = re.compile(r"[@$={<:_]|\d[^\n]{2}|[^\n]{5}\d|-----|[^\s]{20}")
 
 _NAME_LIKE = re.compile(r"[^\W\d_]+(?:[ .,'’()-]{1,3}[^\W\d_]+){0,6}[.)]?")
+_CAPITALISED = re.compile(r"\b([A-ZÀ-Ý][^\W\d_]{2,})(?=( [A-ZÀ-Ý][a-zà-ÿ])?)")
 _COMPANY = re.compile(
     r"(?i)&|\b(?:inc|ltd|llc|llp|plc|corp|co|company|corporation|gmbh|ag|sa|sarl|srl|bv|oy|pty"
     r"|group|bank|systems|services|solutions|industries|university|stores?|shop)\b"
@@ -72,11 +74,19 @@ def looks_like_company(value: str) -> bool:
 
 
 def has_given_name(value: str) -> bool:
-    """ "Mary", "Mary Smith", "Smith, Mary" or "Dr. Smith"."""
+    """As in Mary, Mary Smith, "Smith, Mary" and Dr. Smith."""
     first = value.rpartition(", ")[2].partition(" ")[0].rstrip(".").lower()
     known = (first if first.isascii() else words(first)) in _given_names()
     known = known or (first in _TITLES and " " in value)
     return known and value.count(" ") < 4 and looks_like_name(value) and not _COMPANY.search(value)
+
+
+def mentions_person(sentence: str, known: Collection[str]) -> bool:
+    """Whether prose holds one of the `known` names, or a given name with a surname."""
+    return any(
+        word.lower() in known or (following and word.lower() in _given_names())
+        for word, following in _CAPITALISED.findall(sentence)
+    )
 
 
 def _find(value: str, digests: bool) -> Masking | None:

@@ -1,0 +1,174 @@
+"""A database's tables and keys, with one query for each kind of fact where the dialect can."""
+
+import logging
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Inspector, inspect, text
+from sqlalchemy.engine.reflection import ObjectKind
+from sqlalchemy.exc import CompileError, DBAPIError
+
+from ractgraph.schema import Column, ForeignKey, Table
+from ractgraph.sources.draft import ReadOptions, check_size
+from ractgraph.sources.references import add_unique_key, respell_keys
+
+log = logging.getLogger(__name__)
+
+_SYSTEM_SCHEMAS = re.compile(
+    r"(?i)information_schema|performance_schema|mysql|sys|guest|db_\w+|_timescaledb_\w+"
+)
+_COLLATION = re.compile(r" (?:CHARACTER SET|COLLATE) .*")
+
+# Estimated rows, and whether the relation is a partition or belongs to an extension.
+_POSTGRES_TABLES = text("""
+    SELECT relname, reltuples::bigint, relispartition OR d.objid IS NOT NULL
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    LEFT JOIN pg_depend d ON classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+    WHERE nspname = :schema AND relkind IN ('r', 'p', 'v', 'm')""")
+_MYSQL_TABLES = text("""
+    SELECT table_name, table_rows, false FROM information_schema.tables
+    WHERE table_schema = coalesce(:schema, database())""")
+# Types as they were declared: SQLAlchemy knows no extension's type, and maps SQLite's to five.
+_POSTGRES_TYPES = text("""
+    SELECT relname, attname, replace(format_type(atttypid, atttypmod), 'public.', '')
+    FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+    JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = :schema AND relkind IN ('r', 'p', 'v', 'm') AND attnum > 0
+    AND NOT attisdropped""")
+_MYSQL_TYPES = text("""
+    SELECT table_name, column_name, column_type FROM information_schema.columns
+    WHERE table_schema = coalesce(:schema, database()) ORDER BY ordinal_position""")
+_SQLITE_TYPES = text("""
+    SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_xinfo(m.name) c
+    WHERE m.type = 'table' AND m.rootpage > 0 AND :schema IS NULL""")
+_CATALOGS = {
+    "postgresql": (_POSTGRES_TABLES, _POSTGRES_TYPES),
+    "mysql": (_MYSQL_TABLES, _MYSQL_TYPES),
+    "mariadb": (_MYSQL_TABLES, _MYSQL_TYPES),
+    "sqlite": (None, _SQLITE_TYPES),
+}
+
+
+@dataclass
+class Relation:
+    table: Table
+    is_view: bool
+    estimated_rows: int
+
+
+def reflect(connection: Connection, options: ReadOptions) -> list[Relation]:
+    inspector = inspect(connection)
+    if connection.dialect.name == "postgresql":  # so that every key names its table's schema
+        connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")
+    relations: list[Relation] = []
+    for schema in _schemas(connection, inspector):
+        relations += _reflect_schema(connection, inspector, schema, options)
+        check_size(sum(len(relation.table.columns) for relation in relations))
+    respell_keys([relation.table for relation in relations])
+    connection.rollback()
+    return relations
+
+
+def _schemas(connection: Connection, inspector: Inspector) -> list[str | None]:
+    """Every schema of a database that holds several; elsewhere, the one that the URL names."""
+    several = connection.dialect.name in ("postgresql", "mssql", "redshift", "cockroachdb")
+    if not several and inspector.default_schema_name:
+        return [None]
+    return [name for name in inspector.get_schema_names() if not _SYSTEM_SCHEMAS.fullmatch(name)]
+
+
+def _reflect_schema(
+    connection: Connection, inspector: Inspector, schema: str | None, options: ReadOptions
+) -> list[Relation]:
+    listing, typing = (
+        [] if query is None else connection.execute(query, {"schema": schema}).all()
+        for query in _CATALOGS.get(connection.dialect.name, (None, None))
+    )
+    estimates = {name: rows or 0 for name, rows, _ in listing}
+    hidden = {name for name, _, is_hidden in listing if is_hidden}
+    types: dict[str, dict[str, str]] = {}
+    for table_name, column, declared in typing:
+        types.setdefault(table_name, {})[column] = declared
+
+    views = set()
+    if options.views:
+        views = set(inspector.get_view_names(schema))
+        if connection.dialect.name == "postgresql":
+            views |= set(inspector.get_materialized_view_names(schema))
+    everything = sorted({*inspector.get_table_names(schema), *views})
+    names = [name for name in everything if name not in hidden and options.wants(schema, name)]
+    check_size(sum(len(types.get(name, ())) for name in names))
+    if not names:
+        return []
+
+    def bulk(what: str, wanted: list[str] = names) -> dict[str, Any]:
+        try:
+            found = getattr(inspector, f"get_multi_{what}")(
+                schema=schema,
+                filter_names=None if wanted == everything else wanted,
+                kind=ObjectKind.ANY if views else ObjectKind.TABLE,
+                unreflectable={},  # collects broken views, so that the rest is read
+                **({"include_auto_indexes": True} if what == "indexes" else {}),  # SQLite's UNIQUE
+            )
+        except NotImplementedError:
+            return {}
+        except DBAPIError as error:
+            # MySQL won't show a table of which the user may read only some columns.
+            if "SHOW" not in str(error.orig):
+                raise
+            halves = [wanted[::2], wanted[1::2]] if len(wanted) > 1 else []
+            return {name: facts for half in halves for name, facts in bulk(what, half).items()}
+        return {name: facts for (_, name), facts in found.items()}
+
+    columns, primary, foreign = bulk("columns"), bulk("pk_constraint"), bulk("foreign_keys")
+    uniques, indexes, comments = bulk("unique_constraints"), bulk("indexes"), bulk("table_comment")
+    relations = []
+    for name in names:
+        declared = types.get(name, {})
+        listed = columns.get(name) or [{"name": column} for column in declared]
+        if name not in columns or not listed:
+            log.warning("Can't read %s of %s.", "the keys" if listed else "any column", name)
+        table = Table(
+            name=name,
+            namespace=schema,
+            description=comments.get(name, {}).get("text") or None,
+            columns=[_column(connection, facts, declared.get(facts["name"])) for facts in listed],
+            primary_key=primary.get(name, {}).get("constrained_columns") or [],
+            foreign_keys=[_foreign_key(key, schema) for key in foreign.get(name, [])],
+        )
+        for key in uniques.get(name, []) + list(filter(_is_unique, indexes.get(name, []))):
+            add_unique_key(table, key["column_names"])
+        if table.columns:
+            relations.append(Relation(table, name in views, estimates.get(name, 0)))
+    return relations
+
+
+def _column(connection: Connection, facts: dict[str, Any], declared: str | None) -> Column:
+    if declared is None:
+        try:
+            declared = _COLLATION.sub("", facts["type"].compile(connection.dialect))
+        except CompileError:
+            declared = ""
+    filled = facts.get("identity") or facts.get("computed") or facts.get("autoincrement") is True
+    return Column(
+        name=facts["name"],
+        type=declared,
+        nullable=facts.get("nullable", True),
+        has_default=bool(filled) or facts.get("default") not in (None, "NULL"),
+        description=facts.get("comment") or None,
+    )
+
+
+def _foreign_key(facts: dict[str, Any], schema: str | None) -> ForeignKey:
+    return ForeignKey(
+        columns=facts["constrained_columns"],
+        ref_table=facts["referred_table"],
+        ref_namespace=facts["referred_schema"] or schema,
+        ref_columns=facts["referred_columns"],
+    )
+
+
+def _is_unique(index: dict[str, Any]) -> bool:
+    partial = any(option.endswith("_where") for option in index.get("dialect_options", {}))
+    return bool(index["unique"]) and not partial and all(index["column_names"])

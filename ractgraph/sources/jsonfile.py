@@ -1,0 +1,95 @@
+"""JSON Lines, or a JSON array of objects, as one table. Nested objects become `a.b` columns."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ractgraph.errors import RactgraphError
+from ractgraph.schema import Column, Table
+from ractgraph.sources.datafile import type_of
+from ractgraph.sources.draft import Draft, ReadOptions, check_size
+from ractgraph.sources.rows import as_texts, sample_rows
+from ractgraph.sources.text import open_text, reading
+
+MAX_DOCUMENT_LENGTH = 200_000_000
+
+_DEPTH = 4
+# An object keyed by ids or addresses is a value, and its keys must not become names.
+_FIELD_NAME = re.compile(r"[^\W\d][\w -]{0,60}")
+
+
+def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
+    with reading(path), open_text(path, options.encoding) as text:
+        lines = ((n, line) for n, line in enumerate(_lines(text), 1) if line.strip())
+        head = list(islice(lines, 2))
+        if not head:
+            raise RactgraphError(f"{path} is empty. Export it again.")
+        if path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) or (
+            len(head) == 2 and re.fullmatch(r"(?s)\s*\{.*\}\s*", head[0][1])
+        ):
+            drawn, count = sample_rows(chain(head, lines)) if options.samples else (head[:1], None)
+            records = [parse_json(line, path, number) for number, line in drawn]
+        else:
+            records, count = sample_rows(_records(read_document(path, options.encoding)))
+    if not all(isinstance(record, dict) for record in records) or not any(records):
+        raise RactgraphError(
+            f"{path} holds no table. Give an object a line, or an array of objects."
+        )
+
+    rows = [dict(_flattened(record, "", _DEPTH)) for record in records]
+    names = dict.fromkeys(key for row in rows for key in row)
+    check_size(len(names))
+    parents = {key[:dot] for key in names for dot, letter in enumerate(key) if letter == "."}
+    draft = Draft(Table(name=name, columns=[], rows=count), is_data=True)
+    for key in names:
+        cells = [row.get(key) for row in rows]
+        if key in parents and not any(cells):  # an object that is null in some rows
+            continue
+        values = as_texts(cells)
+        nested = any(isinstance(cell, dict | list) for cell in cells)
+        declared = "json" if nested else type_of(dict.fromkeys(filter(None, values)))
+        draft.table.columns.append(Column(name=key, type=declared if options.samples else ""))
+        if options.samples:
+            draft.values[key] = values
+    return draft
+
+
+def read_document(path: Path, encoding: str | None, limit: int = MAX_DOCUMENT_LENGTH) -> Any:
+    with reading(path), open_text(path, encoding) as text:
+        document = "" if path.stat().st_size > limit else text.read(limit)
+        if text.read(1):
+            raise RactgraphError(f"{path} is over the limit of {limit // 10**6} MB for JSON.")
+    return parse_json(document, path, 1)
+
+
+def parse_json(text: str, path: Path, line: int) -> Any:
+    try:
+        return json.loads(text.rstrip(), strict=False)
+    except json.JSONDecodeError as error:
+        where = f"{path}, line {line + error.lineno - 1}"
+        raise RactgraphError(f"{where} isn't valid JSON: {error.msg}. Correct it.") from None
+    except (ValueError, RecursionError):
+        raise RactgraphError(f"{path} has JSON too deep or a number too long to read.") from None
+
+
+def _lines(text: Any) -> Iterator[str]:
+    return iter(lambda: text.readline(MAX_DOCUMENT_LENGTH), "")
+
+
+def _records(document: Any) -> list[Any]:
+    """The array itself, the only array of objects in an envelope, or one record."""
+    if isinstance(document, dict):
+        arrays = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
+        return arrays[0] if len(arrays) == 1 else [document]
+    return document if isinstance(document, list) else []
+
+
+def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if depth and value and isinstance(value, dict) and all(map(_FIELD_NAME.fullmatch, value)):
+            yield from _flattened(value, f"{prefix}{key}.", depth - 1)
+        else:
+            yield prefix + key, value
