@@ -9,7 +9,6 @@ import os
 import secrets
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -155,7 +154,7 @@ def _spawn(home: Home, java: Java) -> None:
             pass_fds=inherited,
             # Apart from the terminal, the server outlives the command and its Ctrl-C.
             start_new_session=True,
-            creationflags=subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             umask=-1 if os.name == "nt" else 0o077,
         )
     # Collects the exit status, should this program outlive the server.
