@@ -1,0 +1,66 @@
+"""What types and sampled values say for or against a key."""
+
+import re
+from functools import lru_cache
+
+from ractgraph.overlap import containment
+from ractgraph.schema import Column, Profile, Table
+
+CONVINCING = 0.9  # this share of a column's values among a key's
+_REFUTING = 0.5  # real data has orphans, but not this many
+_FEWEST_FOR_RANGE = 50
+_FAMILIES = {
+    "other": re.compile(r"(?i)bool|bit\b|json|xml|array|struct|blob|image|geo|point|interval|.*\]"),
+    "number": re.compile(r"(?i)\w*(?:int|serial)|num|dec|float|double|real|long$"),
+    "text": re.compile(r"(?i).*(?:char|text|string)|uuid|uniqueidentifier"),
+    "date": re.compile(r"(?i)\w*(?:date|time)"),
+}
+_KINDS = {"integer": "number", "decimal": "number", "date": "date", "text": "text"}
+
+
+def family(column: Column) -> str:
+    """number, text, date or other; empty where nothing tells."""
+    declared = _declared_family(column.type)
+    return declared or (_KINDS.get(column.profile.kind, "other") if column.profile else "")
+
+
+@lru_cache(maxsize=1 << 12)
+def _declared_family(declared: str) -> str:
+    return next((name for name, pattern in _FAMILIES.items() if pattern.match(declared)), "")
+
+
+def uniqueness(column: Column) -> float | None:
+    """The share of sampled rows that have a value of their own. None without samples."""
+    profile = column.profile
+    return profile.distinct / (profile.count + profile.nulls) if profile and profile.count else None
+
+
+def inclusion(column: Column, table: Table, key: Column) -> float | None:
+    """The estimated share of a column's values that a table's key holds, if samples can tell."""
+    ours, theirs = column.profile, key.profile
+    if ours is None or theirs is None or not table.rows:
+        return None
+    found = containment(ours, theirs)
+    seen = min(1.0, (theirs.count + theirs.nulls) / table.rows)
+    # A value that the key holds shows in its sample only as often as a row does.
+    expected = ours.distinct * min(ours.sketch_rate, theirs.sketch_rate) * seen
+    if found is not None and (seen == 1 or expected >= 20):
+        return min(1.0, found / seen)
+    return 0.0 if _lies_outside(ours, theirs) else None
+
+
+def can_reference(column: Column, table: Table, key: Column) -> bool:
+    share = inclusion(column, table, key)
+    if share is not None and not _REFUTING <= share < CONVINCING:
+        return share >= CONVINCING
+    families = {family(column), family(key)} - {""}
+    return len(families) < 2 and "other" not in families
+
+
+def _lies_outside(ours: Profile, theirs: Profile) -> bool:
+    if ours.mean is None or theirs.minimum is None or theirs.maximum is None:
+        return False
+    # An even sample of this size spans nearly all of the key's range.
+    margin = (theirs.maximum - theirs.minimum) / 4
+    inside = theirs.minimum - margin <= ours.mean <= theirs.maximum + margin
+    return theirs.count >= _FEWEST_FOR_RANGE and not inside
