@@ -18,6 +18,12 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _LOCK_TIMEOUT = "Neo.TransientError.Transaction.LockAcquisitionTimeout"
+_PLAIN_WORDS = {
+    "TransactionLogError": "it could not write. The disk may be full; free some space and rerun.",
+    "Memory": "it ran out of memory. Give it more (RACTGRAPH_NEO4J_HEAP=8g, then `db stop`).",
+    "LockAcquisitionTimeout": "another transaction holds what is needed. End it and rerun.",
+    "DatabaseNotFound": "it has no such database. Check NEO4J_DATABASE.",
+}
 
 
 class Transaction:
@@ -149,6 +155,8 @@ class Graph:
             raise RactgraphError(f"{where} does not answer. {remedy}.") from error
         except (Neo4jError, DriverError) as error:
             cause = (getattr(error, "message", None) or str(error)).strip().partition("\n")[0]
+            code = str(getattr(error, "code", ""))
+            cause = next((words for part, words in _PLAIN_WORDS.items() if part in code), cause)
             raise RactgraphError(f"{where}: {cause}") from error
 
 
