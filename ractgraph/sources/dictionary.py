@@ -30,6 +30,7 @@ _TABLE_TITLE = re.compile(r"(?i)(?:table|entity)(?: name)?(?:\s*:\s*|\s+)(.+)")
 _CATALOGS = {"information_schema", "pg_catalog", "performance_schema", "mysql", "sys"}
 
 Row = defaultdict[str, str]
+Place = tuple[str | None, str, str]  # namespace, table, column
 
 
 class Dictionary:
@@ -38,9 +39,9 @@ class Dictionary:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self._drafts: dict[tuple[str | None, str], Draft] = {}
-        self._places: dict[tuple[str | None, str, str], str] = {}
-        self._positions: dict[tuple[str | None, str, str], int] = {}
-        self._key_positions: dict[tuple[str | None, str, str], int] = {}
+        self._listed: dict[Place, tuple[Column, str, str]] = {}  # with its key and its row
+        self._positions: dict[Place, int] = {}
+        self._key_positions: dict[Place, int] = {}
         self._descriptions: dict[str, str] = {}
         self._references: list[Reference] = []
 
@@ -48,7 +49,7 @@ class Dictionary:
         fields = find_fields(grid.header)
         if "column" not in fields:
             raise no_column_heading(grid)
-        before = len(self._places)
+        before = len(self._listed)
         rows = list(islice(_rows(grid, fields), 2 * MAX_COLUMNS))
         _unify_table_names([row for _, row in rows], grid)
         for number, row in rows:
@@ -58,7 +59,7 @@ class Dictionary:
                 raise RactgraphError(f"{grid.where(number)} has no column name. Fill it in.")
             elif description := row["table_description"] or row["description"]:
                 self._descriptions.setdefault(row["table"], description)
-        if len(self._places) == before:
+        if len(self._listed) == before:
             raise RactgraphError(f"{grid.where()} lists no columns below its header.")
 
     def add_table_list(self, grid: Grid) -> bool:
@@ -93,44 +94,51 @@ class Dictionary:
         if not name or max(len(name), len(table_name)) > MAX_NAME_LENGTH:
             raise RactgraphError(f"{where}: a name must have 1 to {MAX_NAME_LENGTH} characters.")
         place = (namespace, table_name, name)
-        if place in self._places:
-            raise RactgraphError(
-                f"{where} repeats the column {table_name}.{name} of {self._places[place]}. "
-                "Remove or rename one."
-            )
-        self._places[place] = where
-        check_size(len(self._places))
         if not (draft := self._drafts.get(place[:2])):
             draft = Draft(Table(name=table_name, namespace=namespace, columns=[]))
             self._drafts[place[:2]] = draft
         table = draft.table
-        if not table.description and (description := _text(row["table_description"])):
-            table.description = description
-
-        key, primary = row["key"], row["primary_key"].lower()
-        if primary.isdecimal():
-            self._key_positions[place] = int(primary[:9])
-        elif primary not in _NO and primary not in _YES and not _PRIMARY.match(primary):
-            log.warning("%s: the primary key is neither yes nor no, and is taken as no.", where)
-            primary = ""
-        is_primary = primary not in _NO or key.lower() in _YES or bool(key and _PRIMARY.search(key))
-        if is_primary:
-            table.primary_key.append(name)
-        if row["position"].isdecimal():
-            self._positions[place] = int(row["position"][:9])
-        table.columns.append(
-            Column(
+        if not table.description and row["table_description"]:
+            table.description = _text(row["table_description"])
+        if place not in self._listed:
+            column = Column(
                 name=name,
                 type=_declared_type(row),
-                nullable=not is_primary and _is_nullable(row),
-                unique=row["unique"].lower() in _YES or bool(key and _UNIQUE.search(key)),
+                nullable=_is_nullable(row),
                 has_default=bool(_text(row["default"])),
                 description=_text(row["description"]),
             )
-        )
+            table.columns.append(column)
+            self._listed[place] = column, row["key"], where
+            check_size(len(self._listed))
+        else:
+            column, key, first = self._listed[place]
+            # A catalogue joined with its constraints has a row for each constraint of a column.
+            if not key or not row["key"] or key == row["key"] or column.type != _declared_type(row):
+                raise RactgraphError(
+                    f"{where} repeats the column {table_name}.{name} of {first}. "
+                    "Remove or rename one."
+                )
+        if row["position"].isdecimal():
+            self._positions[place] = int(row["position"][:9])
         if self._options.samples and row["samples"].lower() not in _NOTHING:
             draft.values[name] = _samples(row["samples"])
-        self._references += [Reference(table, name, target, where) for target in _targets(row)]
+        self._add_keys(table, column, row, where)
+
+    def _add_keys(self, table: Table, column: Column, row: Row, where: str) -> None:
+        key, primary = row["key"], row["primary_key"].lower()
+        if primary.isdecimal():
+            self._key_positions[table.namespace, table.name, column.name] = int(primary[:9])
+        elif primary not in _NO and primary not in _YES and not _PRIMARY.match(primary):
+            log.warning("%s: the primary key is neither yes nor no, and is taken as no.", where)
+            primary = ""
+        is_primary = primary not in _NO or (key and (key.lower() in _YES or _PRIMARY.search(key)))
+        if is_primary and column.name not in table.primary_key:
+            table.primary_key.append(column.name)
+            column.nullable = False
+        if row["unique"].lower() in _YES or (key and _UNIQUE.search(key)):
+            column.unique = True
+        self._references += [Reference(table, column.name, to, where) for to in _targets(row)]
 
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:

@@ -8,6 +8,7 @@ from ractgraph.errors import RactgraphError
 from ractgraph.schema import Table
 
 MAX_COLUMNS = 500_000
+MAX_TIMEOUT = 86_400
 SAMPLE_ROWS = 1000
 MAX_VALUE_LENGTH = 1000  # the rest of a longer value is not looked at
 
@@ -23,6 +24,14 @@ class ReadOptions:
     views: bool = False  # a live database's views count as tables
     read_as: Literal["dictionary", "data"] | None = None  # None: a file's header tells
     timeout: float = 30.0  # seconds to connect to a database, and for each query
+
+    def __post_init__(self) -> None:
+        if isinstance(self.include, str) or isinstance(self.exclude, str):
+            raise RactgraphError('include and exclude take several patterns: write ("sales.*",).')
+        if not 0 < self.timeout <= MAX_TIMEOUT:
+            raise RactgraphError(f"The timeout must be over 0 and at most {MAX_TIMEOUT} seconds.")
+        if self.read_as not in (None, "dictionary", "data"):
+            raise RactgraphError("A file can be read as a dictionary or as data only.")
 
     def wants(self, namespace: str | None, table: str) -> bool:
         names = (table.lower(), f"{namespace}.{table}".lower()) if namespace else (table.lower(),)

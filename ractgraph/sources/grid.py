@@ -162,7 +162,8 @@ def _spanning_row(rows: list[list[str]]) -> int:
             return i
         if 2 * filled[i] > fullest and filled[i + 1]:
             is_note = row[0].startswith("#") or row[0].endswith(":")
-            heads_groups = "" in row and not re.search(r"\b\d", " ".join(rows[i + 1]))
+            numeric = [bool(re.search(r"\b\d", " ".join(below))) for below in rows[i + 1 : i + 3]]
+            heads_groups = "" in row and numeric == [False, True]
             if not is_note and not heads_groups:
                 return i
     raise AssertionError("some row is the fullest")
@@ -242,5 +243,5 @@ def _sheets(path: Path) -> Iterator[tuple[str, Iterator[list[str]]]]:
                 yield sheet.name, ([as_text(cell) or "" for cell in row] for row in rows)
     except CalamineError as error:
         raise RactgraphError(
-            f"Can't read {path} as a workbook ({error}). Save it again, without a password."
+            f"Can't read {path} as a workbook ({error}). Save it anew, unlocked, or as CSV."
         ) from None

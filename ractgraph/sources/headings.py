@@ -18,7 +18,7 @@ _ALIASES = {
         attributename attname variable variablename variablefieldname dataelement dataelementname
         element elementname spalte spaltenname feld feldname attribut colonne nomcolonne champ
         nomduchamp columna campo coluna colonna kolom veld name""",
-    "namespace": "tableschema schema schemaname tabschema namespace owner tableowner dataset",
+    "namespace": "tableschema schema schemaname tabschema namespace tableowner dataset",
     "type": """columntype fulldatatype datatype type fieldtype sqltype typename coltype dtype
         datentyp typ typededonnees tipodedato tipodedados tipo format""",
     "length": "charactermaximumlength maxlength charlength length size datalength fieldsize",
@@ -63,6 +63,8 @@ _TYPE = re.compile(
 def find_fields(header: list[str]) -> dict[str, int]:
     names = [heading(_REMARK.sub("", cell)) for cell in header]
     for i, name in enumerate(names):
+        if header[i] == "OWNER" and "TABLE_NAME" in header:  # Oracle's; elsewhere it is a person
+            names[i] = "tableowner"
         if name not in _KNOWN and (prefixed := _PREFIXED.fullmatch(name)):
             names[i] = prefixed[1] if prefixed[1] not in names else name
     return find_columns(names, _FIELDS)

@@ -11,6 +11,7 @@ from ractgraph.errors import RactgraphError
 from ractgraph.schema import Column, Table
 from ractgraph.sources.datafile import type_of
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
+from ractgraph.sources.masking.values import find_sensitive
 from ractgraph.sources.rows import as_texts, sample_rows
 from ractgraph.sources.text import open_text, reading
 
@@ -42,6 +43,8 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
     rows = [dict(_flattened(record, "", _DEPTH)) for record in records]
     names = dict.fromkeys(key for row in rows for key in row)
     check_size(len(names))
+    if find_sensitive(list(names), digests=False):
+        raise RactgraphError(f"{path} has personal data for keys. Give each row as an object.")
     parents = {key[:dot] for key in names for dot, letter in enumerate(key) if letter == "."}
     draft = Draft(Table(name=name, columns=[], rows=count), is_data=True)
     for key in names:
@@ -80,8 +83,10 @@ def _lines(text: Any) -> Iterator[str]:
 
 
 def _records(document: Any) -> list[Any]:
-    """The array itself, the only array of objects in an envelope, or one record."""
+    """The array itself, the records in an envelope, or one record."""
     if isinstance(document, dict):
+        if len(document) > 1 and all(isinstance(value, dict) for value in document.values()):
+            return list(document.values())  # records under their ids
         arrays = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
         return arrays[0] if len(arrays) == 1 else [document]
     return document if isinstance(document, list) else []

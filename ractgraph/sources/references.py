@@ -11,6 +11,7 @@ from ractgraph.schema import ForeignKey, Table
 log = logging.getLogger(__name__)
 
 _CALL = re.compile(r"(.+?)\s*\((.+)\)")
+_QUALIFIED = re.compile(r"[^\s:]+(?:\.| ?\()[^\s:]+")
 _QUOTES = str.maketrans("", "", '"`[]')
 
 
@@ -31,7 +32,14 @@ def link(references: list[Reference], tables: list[Table]) -> None:
 
     pairs: dict[tuple[int, int], tuple[Table, Table, list[tuple[str, str]]]] = {}
     for reference in references:
-        parent, column = _resolve(reference, by_name)
+        try:
+            parent, column = _resolve(reference, by_name)
+        except RactgraphError:
+            if _QUALIFIED.fullmatch(reference.target):
+                raise
+            # Such as "ISO 3166", in a column of references to documents.
+            log.warning("%s: the reference names no table or column here.", reference.where)
+            continue
         _, _, found = pairs.setdefault(
             (id(reference.table), id(parent)), (reference.table, parent, [])
         )

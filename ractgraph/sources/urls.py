@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote_plus, unquote, urlencode
 # A password may hold an unescaped @, / or ?, so it runs to the last @ before the query's values.
 _URL = re.compile(
     r"(?is)(?:jdbc:)?(?P<scheme>[a-z][\w+.-]+)://"
-    r"(?:(?P<user>[^:/?]*?)(?::(?!\d+(?:/[^@?]*)?\?\w+=)(?P<password>.*?))?"
+    r"(?:(?P<user>[^:?]*?)(?::(?!\d+(?:/[^@?]*)?\?\w+=)(?P<password>.*?))?"
     r"@(?=[^@?]*(?:\?\w+=.*|\?)?$))?"
     r"(?P<host>[^/?;]*)(?P<path>[^?;]*)(?:[?;](?P<query>.*))?"
 )
@@ -37,9 +37,9 @@ def parts(url: str) -> dict[str, str]:
 
 def file_of(url: str) -> Path | None:
     """The file that a SQLite or DuckDB URL names."""
-    found = parts(url)
-    if found["scheme"].lower().startswith(_FILE_SCHEMES):
-        return Path(unquote(found["host"] + found["path"]).removeprefix("/").removeprefix("file:"))
+    if parts(url)["scheme"].lower().startswith(_FILE_SCHEMES):
+        path = url.partition("://")[2].partition("?")[0]
+        return Path(unquote(path).removeprefix("/").removeprefix("file:"))
     return None
 
 
@@ -66,7 +66,7 @@ def database_name(url: str) -> str:
 
 def scrub(message: str, url: str) -> str:
     """A driver's message, less any secret of the URL that it repeats."""
-    password = parts(url)["password"]
+    password = parts(url)["password"] or parts(url)["user"].partition("/")[2]  # or Oracle's way
     hidden = [v for k, v in _query(url) if re.search("(?i)pass|pwd|secret|token|key|cred|conn", k)]
     for secret in filter(None, (password, unquote(password), *hidden, *map(quote_plus, hidden))):
         message = message.replace(secret, "***")

@@ -183,6 +183,8 @@ def test_other_bad_sources(tmp_path, write, read, monkeypatch):
         ("postgresql:/ann:hunter2@db/shop", {}, "^A source is neither a file nor a URL"),
         (path, {"encoding": "klingon"}, "encoding klingon"),
         (path, {"include": ("x",)}, "no tables that --include"),
+        (path, {"timeout": 0}, "timeout"),
+        (write("a.json", '{"ann@example.org": 3}'), {}, "personal data for keys"),
         (7, {}, "type int"),
     ]:
         with pytest.raises(RactgraphError, match=message):
@@ -206,6 +208,7 @@ def test_utf8_stays_utf8_wherever_the_sample_ends(write, lead):
         "postgres://ann:hunter2@db:5432/shop",
         "postgresql+psycopg://ann@corp:h@un/t?e:r#2@db:5432/shop?sslmode=require",
         "jdbc:postgresql://db:5432/shop?user=ann@corp&password=hun@ter2",
+        "postgresql://ann/hunter2@db:5432/shop",
         "postgresql://ann:12345@db:5432/shop?sslpassword=hunter2",
     ],
 )

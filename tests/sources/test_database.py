@@ -179,6 +179,17 @@ def test_sqlite_keys_as_typed_and_the_file_is_untouched(tmp_path, read):
     assert not (tmp_path / "absent.db").exists()
 
 
+def test_sqlite_virtual_tables_and_broken_views(tmp_path, read, caplog):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        database.executescript(
+            """CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('tea');
+            CREATE VIEW broken AS SELECT * FROM gone"""
+        )
+    (notes,) = read(tmp_path / "a.db", views=True).tables
+    assert [(c.name, c.samples) for c in notes.columns] == [("body", ["tea"])]
+    assert "Can't read any column of broken" in caplog.text
+
+
 def test_a_missing_driver_gives_the_install_line(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "oracledb", None)
     with pytest.raises(RactgraphError, match="pip install oracledb"):

@@ -117,6 +117,24 @@ crm,orders,id,1,NULL,NO,int,NULL,32,0
     ]
 
 
+def test_a_catalogue_joined_with_its_constraints(write, read):
+    text = """OWNER,TABLE_NAME,COLUMN_NAME,DATA_TYPE,CONSTRAINT_TYPE,REFERENCED_TABLE_NAME
+HR,A,ID,NUMBER,PRIMARY KEY,
+HR,B,ID,NUMBER,PRIMARY KEY,
+HR,B,ID,NUMBER,FOREIGN KEY,A
+"""
+    _, b = read(write("a.csv", text)).tables
+    assert (b.namespace, b.primary_key, keys(b)) == ("HR", ["ID"], [(["ID"], "A", ["ID"])])
+
+
+def test_a_business_glossary(write, read, caplog):
+    text = (
+        "Entity,Attribute,Definition,Owner,Reference\nShop,Land,Where,Ann,ISO 3166\nShop,No,,Bo,\n"
+    )
+    assert read(write("g.csv", text)).column_uids() == ["g.Shop.Land", "g.Shop.No"]
+    assert "row 2: the reference names no table" in caplog.text
+
+
 def test_composite_and_parallel_keys_across_files(write, read):
     write("d/a.csv", "table,column,pk\nstock,shop,2\nstock,part,1\nshops,id,1\n")
     rows = "m,s,stock.shop\nm,p,stock.part\nm,from,shops\nm,to,shops.id\n"

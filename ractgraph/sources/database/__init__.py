@@ -31,6 +31,8 @@ def read_database(source: str | Path, options: ReadOptions) -> Iterator[Draft]:
                     if options.samples:
                         sample(connection, relation, draft)
                 except DBAPIError as error:
+                    if not error.statement:  # the server is gone
+                        raise
                     log.warning("No samples of %s: %s.", draft.table.name, _why_no_rows(error))
                 connection.rollback()  # hold no lock for longer than one table takes
                 yield draft

@@ -77,10 +77,8 @@ def make_engine(source: str | Path, timeout: float) -> Engine:
 
     @event.listens_for(engine, "begin")
     def guard(connection: Connection) -> None:
-        cursor = connection.connection.cursor()
         for statement in _guards(engine.dialect, timeout):
-            cursor.execute(statement)
-        cursor.close()
+            connection.exec_driver_sql(statement)
 
     return engine
 

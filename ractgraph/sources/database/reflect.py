@@ -18,9 +18,12 @@ log = logging.getLogger(__name__)
 _SYSTEM_SCHEMAS = re.compile(
     r"(?i)information_schema|performance_schema|mysql|sys|guest|db_\w+|_timescaledb_\w+"
 )
+# MySQL won't show a table of which the user may read only some columns, nor SQLite a virtual
+# table whose extension isn't loaded.
+_ONE_TABLE_FAILED = re.compile(r"SHOW .*denied|no such (?:module|table|column|function)")
 _COLLATION = re.compile(r" (?:CHARACTER SET|COLLATE) .*")
 
-# Estimated rows, and whether the relation is a partition or belongs to an extension.
+# Estimated rows, and whether the relation is a partition or serves an extension.
 _POSTGRES_TABLES = text("""
     SELECT relname, reltuples::bigint, relispartition OR d.objid IS NOT NULL
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -29,6 +32,12 @@ _POSTGRES_TABLES = text("""
 _MYSQL_TABLES = text("""
     SELECT table_name, table_rows, false FROM information_schema.tables
     WHERE table_schema = coalesce(:schema, database())""")
+_SQLITE_TABLES = text("""
+    SELECT t.name, 0, 1 FROM sqlite_master t, sqlite_master v
+    WHERE v.type = 'table' AND v.rootpage = 0 AND :schema IS NULL
+    AND t.name GLOB v.name || '_*'
+    AND substr(t.name, length(v.name) + 2) IN ('data', 'idx', 'content', 'docsize', 'config',
+        'segments', 'segdir', 'stat', 'node', 'parent', 'rowid')""")
 # Types as they were declared: SQLAlchemy knows no extension's type, and maps SQLite's to five.
 _POSTGRES_TYPES = text("""
     SELECT relname, attname, replace(format_type(atttypid, atttypmod), 'public.', '')
@@ -46,7 +55,7 @@ _CATALOGS = {
     "postgresql": (_POSTGRES_TABLES, _POSTGRES_TYPES),
     "mysql": (_MYSQL_TABLES, _MYSQL_TYPES),
     "mariadb": (_MYSQL_TABLES, _MYSQL_TYPES),
-    "sqlite": (None, _SQLITE_TYPES),
+    "sqlite": (_SQLITE_TABLES, _SQLITE_TYPES),
 }
 
 
@@ -114,8 +123,7 @@ def _reflect_schema(
         except NotImplementedError:
             return {}
         except DBAPIError as error:
-            # MySQL won't show a table of which the user may read only some columns.
-            if "SHOW" not in str(error.orig):
+            if not _ONE_TABLE_FAILED.search(str(error.orig)):
                 raise
             halves = [wanted[::2], wanted[1::2]] if len(wanted) > 1 else []
             return {name: facts for half in halves for name, facts in bulk(what, half).items()}

@@ -25,10 +25,10 @@ def _stems(stems: str, words: str = "") -> re.Pattern[str]:
 
 # These end like a key or a code, and are secrets all the same.
 _SECRET_KEY = _stems(
-    """(?:api|access|private|secret|auth|session|encryption|signing|licen[cs]e|activation)_key$
+    r"""(?:api|access|private|secret|auth|session|encryption|signing|licen[cs]e|activation)_key$
        (?:security|access|recovery|verification|reset|backup|auth|pass)_code$ reset_key$
        (?<!inter)national_id social_sec tax_(?:payer_)?id(?:_n|$) steuer_id
-       citizen_id passport_id"""
+       citizen_id passport_id \bid_card identity_(?:card|number|no)"""
 )
 _SECRET = _stems(
     r"""pass_w(?:or)?d passwort kennwort pass_phrase mot_de_passe contrasena wachtwoord losenord
@@ -56,8 +56,8 @@ _PHONE = _stems(
     "tel phn telf tlf fax mobile$ mobil cell$ celular cellulare movil handy gsm whatsapp",
 )
 _ADDRESS = _stems(
-    r"""addr adres anschrift direccion indirizzo endereco domicili logradouro street strasse straat
-        house_(?:number|num|no|nr) hausn адрес улица 地址 住所""",
+    r"""addr (?<!he)adres anschrift direccion indirizzo endereco domicili logradouro street strasse
+        straat house_(?:number|num|no|nr) hausn адрес улица 地址 住所""",
     "rue calle rua ulica adr",
 )
 _PERSON = _stems(
@@ -91,7 +91,8 @@ _ABOUT_ENDINGS = """fk sk at on dt ts kind category verified confirmed valid ena
     format style preference promotion opt_in opt_out consent expiry expires expiration changed
     policy attempts algorithm subject body template domain provider model brand source method"""
 _ABOUT = _stems(
-    r"(?:id|key|type|flag|count|status|date|time)$ ^(?:id|is|has|use|allow|max|min|total)\b",
+    r"""(?:id|key|type|flag|(?<!ac)count|status|(?<!candi)date|time)$
+        ^(?:id|is|has|use|allow|max|min|total)\b""",
     " ".join(f"{ending}$" for ending in _ABOUT_ENDINGS.split()),
 )
 _PLACE_OR_HOST = _stems(
@@ -123,7 +124,7 @@ def hint(name: str) -> Hint | None:
         return "birth_date"
     if _ABOUT.search(text):
         return None
-    if _SECRET.search(text):
+    if _SECRET.search(text) and not text.endswith(("name", "symbol")):
         return "secret"
     if _EMAIL.search(text):
         return "email"
