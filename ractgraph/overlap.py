@@ -5,14 +5,18 @@ one value in 2**n, the same ones in every column. A sketch keeps the levels that
 the level above 48 bits of a keyed hash, which lets two sketches be cut to the same rate.
 """
 
+import logging
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection
 from functools import lru_cache
 from hashlib import blake2s
 from zlib import crc32
 
-from ractgraph.schema import Profile
+from ractgraph.schema import Profile, Schema
+
+log = logging.getLogger(__name__)
 
 SKETCH_SIZE = 128
 _HASH_BITS = 48
@@ -26,6 +30,26 @@ def make_sketch(values: Collection[str], key: bytes) -> tuple[list[int], float]:
         floor = sorted(levels.values())[-SKETCH_SIZE - 1] + 1
         values = [value for value, level in levels.items() if level >= floor]
     return sorted([_entry(value, key) for value in values]), 2.0**-floor
+
+
+@lru_cache
+def key_name(key: bytes) -> str:
+    return blake2s(key, digest_size=4, person=b"name").hexdigest()
+
+
+def keep_comparable_sketches(schemas: Collection[Schema]) -> None:
+    """Sketches under another key would show no overlap, which is false. They become unknown."""
+    profiles = {s.name: [c.profile for c in s.columns() if c.profile] for s in schemas}
+    keys = {name: found[0].sketch_key for name, found in profiles.items() if found}
+    for commonest, _ in Counter(keys.values()).most_common(1):
+        for name in (name for name, key in keys.items() if key != commonest):
+            log.warning(
+                "%s was ingested under another sketch.key, so its overlap with the others' values "
+                "is unknown. Ingest all the schemas from one RACTGRAPH_HOME.",
+                name,
+            )
+            for profile in profiles[name]:
+                profile.sketch = []
 
 
 def containment(a: Profile, b: Profile) -> float | None:

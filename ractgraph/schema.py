@@ -50,6 +50,7 @@ class Profile(BaseModel):
     # Every column thus keeps the same values, whatever the key, and overlap can be estimated.
     sketch: list[int] = Field(default_factory=list)
     sketch_rate: float = 1.0
+    sketch_key: str = ""  # tells keys apart, and nothing about them
 
 
 class Column(BaseModel):

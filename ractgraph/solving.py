@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from ractgraph.graph import Graph, runs
 from ractgraph.graph.views import views
 from ractgraph.options import MatchOptions
+from ractgraph.overlap import keep_comparable_sketches
 from ractgraph.records import Decision, Run
 from ractgraph.schema import Schema
 from ractgraph.settings import Settings
@@ -43,6 +44,7 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
     from ractgraph.problem import Problem
 
     options = job.options
+    keep_comparable_sketches(job.schemas.values())
     with resources_for(graph.settings) as resources:
         with resources.stage("views"):
             found = graph.read(

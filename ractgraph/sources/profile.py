@@ -8,7 +8,7 @@ from collections import Counter
 from functools import lru_cache
 from operator import itemgetter, mul
 
-from ractgraph.overlap import make_sketch
+from ractgraph.overlap import key_name, make_sketch
 from ractgraph.schema import Masking, Profile
 from ractgraph.sources.spelling import Reading, comparable, magnitude
 
@@ -90,6 +90,7 @@ def make_profile(
         patterns=patterns,
         sketch=sketch,
         sketch_rate=rate,
+        sketch_key=key_name(key),
     )
 
 
