@@ -45,9 +45,21 @@ def settle(
     lock(tx)
     uids = {*scope, *(uid for row in tx.run("decisions/unsettled") for uid in row["ends"])}
     tx.run("decisions/clear_pending")
-    uids.update(uid for d in new if d.topic == "match" for uid in _concerned(d))
+    return extend(tx, history(tx), new, uids, suggestions)
+
+
+def extend(
+    tx: Transaction,
+    past: list[Decision],
+    new: Sequence[Decision],
+    scope: Iterable[str] = (),
+    suggestions: Mapping[Pair, Properties] | None = None,
+) -> list[Decision]:
+    """As `settle`, for a transaction that has just got `past` from it: nothing is scanned again."""
+    uids = {*scope, *(uid for d in new if d.topic == "match" for uid in _concerned(d))}
+    if not uids and not new:
+        return past
     edges = [Edge(**row) for row in tx.run("decisions/lock_edges", scope=list(uids))]
-    past = history(tx)
     recorded = _append(tx, past, [*_set_by_hand(edges), *new])
     everything = sorted(past + recorded, key=lambda decision: (decision.at, decision.id))
     everything += _append(tx, everything, _superseded(everything))

@@ -1,6 +1,6 @@
 """A person's verdicts on pairs: checking them, recording them and taking them back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ractgraph.errors import RactgraphError
@@ -49,6 +49,8 @@ def decide(
 
     def plan(tx: Transaction, latest: Latest) -> list[Decision]:
         source, target = _ends(tx, a, b, verdict, latest)
+        if verdict == "no_match":
+            check_unmatched(latest, source, target)
         return [Decision(source_uid=source, target_uid=target, verdict=verdict, note=note, via=via)]
 
     return take_step(graph, plan)
@@ -85,8 +87,7 @@ def take_step(graph: Graph, plan: Callable[[Transaction, Latest], Sequence[Decis
         new = plan(tx, latest)
         for decision in new:
             decision.by, decision.note = decisions.user(graph), _checked_note(decision.note)
-        _refuse_contradiction(new, latest)
-        recorded = decisions.settle(tx, new)[len(past) :]
+        recorded = decisions.extend(tx, past, new)[len(past) :]
         return Step(
             recorded, {d.subject: latest[d.subject] for d in recorded if d.subject in latest}
         )
@@ -110,6 +111,16 @@ def list_decisions(
 
     decisions.catch_up(graph)
     return graph.read(read)
+
+
+def check_unmatched(latest: Latest, column: str, schema: str) -> None:
+    for (topic, *ends), decision in latest.items():
+        if topic == "match" and decision.verdict == "accepted" and column in ends:
+            ends.remove(column)
+            if ends[0].startswith(f"{schema}."):
+                raise RactgraphError(
+                    f"{column} is accepted as a match of {ends[0]}. Reject or clear that first."
+                )
 
 
 def _ends(tx: Transaction, a: str, b: str, verdict: Verdict, latest: Latest) -> tuple[str, str]:
@@ -147,24 +158,3 @@ def _checked_note(note: str | None) -> str | None:
         raise RactgraphError(f"The note is over {MAX_NOTE_LENGTH:,} characters. Shorten it.")
     # A terminal in another encoding hands over lone surrogates, which Neo4j can't store.
     return (note or "").encode(errors="replace").decode().strip() or None
-
-
-def _refuse_contradiction(new: Sequence[Decision], latest: Latest) -> None:
-    after = latest | {decision.subject: decision for decision in new}
-    for decision in new:
-        if decision.verdict == "no_match":
-            column, schema = decision.source_uid, decision.target_uid
-            for other in _accepted_in(after.values(), column, schema):
-                raise RactgraphError(
-                    f"{column} is accepted as a match of {other}. Reject or clear that first."
-                )
-
-
-def _accepted_in(held: Iterable[Decision], column: str, schema: str) -> list[str]:
-    return [
-        other
-        for d in held
-        if d.topic == "match" and d.verdict == "accepted" and column in (d.source_uid, d.target_uid)
-        for other in (d.source_uid, d.target_uid)
-        if other.startswith(f"{schema}.")
-    ]
