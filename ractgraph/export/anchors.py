@@ -1,0 +1,97 @@
+"""Choosing the FROM table: the source table with one row for each row of a target table."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ractgraph.export.feeds import Feeds
+from ractgraph.export.index import Index, TableRef
+from ractgraph.export.joins import Joins
+from ractgraph.records import Mapping
+
+
+@dataclass
+class Anchor:
+    table: TableRef | None = None
+    why: str = ""
+    rivals: list[TableRef] = field(
+        default_factory=list
+    )  # whose rows are left out, or those that tie
+
+
+class Anchors:
+    def __init__(self, mapping: Mapping, source: Index, joins: Joins) -> None:
+        self._joins = joins
+        self._decided: dict[tuple[str, str], list[TableRef]] = defaultdict(list)
+        for d in mapping.decisions:
+            for own, other in ((d.source_uid, d.target_uid), (d.target_uid, d.source_uid)):
+                if d.topic == "match" and own in source.tables:
+                    self._decided[other, d.verdict].append(source.tables[own])
+        self._aligned: dict[str, dict[TableRef, float]] = defaultdict(dict)
+        for pair in mapping.aligned:
+            self._aligned[pair.target_uid][source.tables[pair.source_uid]] = pair.score
+
+    def choose(self, target: TableRef, feeds: dict[str, Feeds]) -> Anchor:
+        """`feeds` are by column name. Each test narrows the field, until one table is left."""
+        accepted = self._decided[target.uid, "accepted"]
+        rejected = self._decided[target.uid, "rejected"]
+        hosts = [column.table for own in feeds.values() for column in own.sources]
+        aligned = {
+            table: score
+            for table, score in self._aligned[target.uid].items()
+            if table not in rejected and (not hosts or self._reach(table, feeds))
+        }
+        pool = [*accepted] or [t for t in dict.fromkeys([*aligned, *hosts]) if t not in rejected]
+        for why, passing in self._tests(target, feeds, aligned, pool):
+            pool[:] = [table for table in pool if table in passing] or pool  # later tests see it
+            if len(pool) == 1 and pool[0] in passing:
+                rivals = [t for t in accepted or aligned if not self._joins.paths(pool[0], t)]
+                return Anchor(pool[0], "an accepted pair of tables" if accepted else why, rivals)
+        return Anchor(rivals=pool)
+
+    def _tests(
+        self,
+        target: TableRef,
+        feeds: dict[str, Feeds],
+        aligned: dict[TableRef, float],
+        pool: list[TableRef],
+    ) -> Iterator[tuple[str, list[TableRef]]]:
+        key = [feeds[name] for name in target.table.primary_key]
+        keyed = [table for table in pool if _identifies(table, key)]
+        yield (
+            "its key is accepted as this table's key",
+            keyed if all(f.reviewed for f in key) else [],
+        )
+        best = max((aligned[table] for table in pool if table in aligned), default=None)
+        yield "aligned, unreviewed", [table for table in aligned if aligned[table] == best]
+        yield "its key matches this table's key, unreviewed", keyed
+        # Reach alone would favour a table of events, which repeats each row of a table of things.
+        counts = {table: (_own(table, feeds), self._reach(table, feeds)) for table in pool}
+        yield (
+            "it holds and reaches the most matches",
+            [t for t, n in counts.items() if not any(_beats(m, n) for m in counts.values())],
+        )
+        yield "it has the same name", [table for table in pool if _stem(table) == _stem(target)]
+
+    def _reach(self, table: TableRef, feeds: dict[str, Feeds]) -> int:
+        return sum(
+            any(self._joins.paths(table, column.table) for column in own.sources)
+            for own in feeds.values()
+        )
+
+
+def _identifies(table: TableRef, key: list[Feeds]) -> bool:
+    names = [[column.name for column in own.sources if column.table is table] for own in key]
+    return all(names) and table.is_unique([n for own in names for n in own], trust_inferred=True)
+
+
+def _own(table: TableRef, feeds: dict[str, Feeds]) -> int:
+    return sum(any(column.table is table for column in own.sources) for own in feeds.values())
+
+
+def _beats(a: tuple[int, int], b: tuple[int, int]) -> bool:
+    return a != b and a[0] >= b[0] and a[1] >= b[1]
+
+
+def _stem(table: TableRef) -> str:
+    return table.table.name.casefold().replace("_", "").removesuffix("s")

@@ -1,0 +1,118 @@
+"""Answering an open question of the SQL export."""
+
+import logging
+from collections.abc import Sequence
+
+from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.export.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.export.expressions import read_expression
+from ractgraph.export.feeds import Answer
+from ractgraph.export.index import Index
+from ractgraph.export.plan import Fill, Plan, TablePlan, make_plan
+from ractgraph.graph import Graph, names, results
+from ractgraph.records import Decision, Mapping, standing
+from ractgraph.review.verdicts import take_step
+from ractgraph.schema import make_uid, split_uid
+
+log = logging.getLogger(__name__)
+
+
+def map_column(
+    graph: Graph,
+    column: str,
+    source: str,
+    *,
+    expr: str | None = None,
+    via: str | Sequence[str] = (),
+    none: bool = False,
+    clear: bool = False,
+    dialect: str = DEFAULT_DIALECT,
+    note: str | None = None,
+) -> Decision:
+    """Say how a target column is filled from the schema `source`, or `clear` what was said.
+
+    `expr` is SQL over the source's columns; `via` names referencing columns that the join path
+    must pass, in order; `none` leaves the column NULL.
+    """
+    keys = [via] if isinstance(via, str) else list(via)
+    if (expr is not None or bool(keys)) + none + clear != 1:
+        raise RactgraphError("Give one of --expr, --via, --none and --clear.")
+    target = graph.read(lambda tx: names.resolve(tx, column, "column"))
+    if target.schema == source:
+        raise RactgraphError(f"{target.uid} is in the source. Name the target column to fill.")
+    mapping = results.mapping(graph, source, target.schema)
+    decision = Decision(
+        topic="map",
+        source_uid=make_uid(source),
+        target_uid=target.uid,
+        verdict="cleared" if clear else "accepted",
+        note=note,
+        via="map",
+    )
+    if not clear:
+        answer = checked_answer(mapping, decision, expr, keys, none, dialect_named(dialect))
+        decision.answer = answer.model_dump_json(exclude_defaults=True)
+    elif all(held.subject != decision.subject for held in mapping.decisions):
+        raise RactgraphError(f"{target.uid} has no answer for the source {source} to clear.")
+    return take_step(graph, lambda *_: [decision]).recorded[0]
+
+
+def checked_answer(
+    mapping: Mapping,
+    decision: Decision,
+    expr: str | None,
+    keys: Sequence[str],
+    none: bool,
+    dialect: str,
+) -> Answer:
+    """The answer with every name in full, once it has been tried on the plan."""
+    plan = make_plan(mapping)
+    table, _ = _find(plan, decision.target_uid)
+    answer = Answer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
+    if expr is not None:
+        tree = read_expression(expr, dialect, plan.source, table.anchor.table).tree
+        answer.expr, answer.dialect = tree.sql(dialect), dialect
+
+    tried = decision.model_copy(update={"answer": answer.model_dump_json()})
+    held = standing([*mapping.decisions, tried])
+    after, fill = _find(make_plan(mapping.model_copy(update={"decisions": held})), tried.target_uid)
+    passed = {c.label for path in fill.paths.values() for hop in path for c in hop.key}
+    if not passed.issuperset(answer.via):
+        why = fill.question.text if fill.question else "No join for it passes there."
+        raise RactgraphError(
+            f"--via {', '.join(keys)} does not settle {tried.target_uid}. "
+            + why.removeprefix("The answer given with `map` no longer fits. ")
+        )
+    if question := fill.question or (None if none else after.question):
+        log.warning("Still open: %s For example: %s", question.text, question.commands[0])
+    elif not none and fill.value is None:
+        log.warning("%s has no FROM table yet. Accept a pair of tables for it.", after.target.uid)
+    elif table.anchor.table and after.anchor.table not in (None, table.anchor.table):
+        log.warning("This changes the FROM table of %s. Check its SQL.", after.target.uid)
+    return answer
+
+
+def _find(plan: Plan, uid: str) -> tuple[TablePlan, Fill]:
+    return next((t, fill) for t in plan.tables for fill in t.fills if fill.target.uid == uid)
+
+
+def _key(source: Index, typed: str) -> str:
+    """The label of a referencing column, from its uid or any end of that."""
+    parts = split_uid(typed)
+    ends = {
+        column.label: split_uid(column.uid)[-len(parts) :]
+        for table in source.tables.values()
+        for key in table.table.foreign_keys
+        for column in map(table.columns.__getitem__, key.columns)
+    }
+    folded = [part.casefold() for part in parts]
+    found = [label for label, end in ends.items() if end == parts] or [
+        label for label, end in ends.items() if [part.casefold() for part in end] == folded
+    ]
+    if len(found) > 1:
+        raise RactgraphError(f"--via {typed} can be {found[0]} or {found[1]}. Write which.")
+    if not found:
+        raise RactgraphError(
+            f"{typed} is no column of a foreign key in {source.name}.{did_you_mean(typed, ends)}"
+        )
+    return found[0]

@@ -1,0 +1,31 @@
+"""Which schema is mapped into which, where the user has left that out."""
+
+from itertools import permutations
+
+from ractgraph.errors import RactgraphError
+from ractgraph.export.plan import Plan, make_plan
+from ractgraph.graph import Graph, results, runs, schemas
+
+
+def directions(graph: Graph, source: str | None, target: str | None) -> list[tuple[str, str]]:
+    """Those that fit. A run into a target has said which way its schemas go."""
+    stored, ranked = graph.read(lambda tx: (schemas.stored(tx), runs.current(tx)))
+    if unknown := {source, target} - {None, *stored}:
+        raise graph.read(lambda tx: schemas.unknown(tx, str(unknown.pop())))
+    if source is not None and target is not None:
+        return [(source, target)]
+    if len(stored) < 2:
+        raise RactgraphError("The graph holds fewer than two schemas. Run `ractgraph match` first.")
+    fitting = [
+        (a, b) for a, b in permutations(stored, 2) if source in (None, a) and target in (None, b)
+    ]
+    return [(a, b) for a, b in fitting if (a, b) in ranked or (b, a) not in ranked] or fitting
+
+
+def plan_between(graph: Graph, source: str | None, target: str | None) -> Plan:
+    first, *others = directions(graph, source, target)
+    if others:
+        raise RactgraphError(
+            f"Say which schema goes into which, as in --source {first[0]} --target {first[1]}."
+        )
+    return make_plan(results.mapping(graph, *first))

@@ -1,0 +1,199 @@
+"""A person's SQL expression: checked to give one value a row, and tied to the source's columns."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+
+from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.export.dialects import DEFAULT_DIALECT
+from ractgraph.export.index import ColumnRef, Index, TableRef, columns_named
+
+MAX_EXPRESSION_LENGTH = 20_000
+
+# Set-returning functions that sqlglot knows only by name.
+_MANY_ROWS = re.compile(
+    r"(?i).*(?:_to_table|_elements(?:_text)?|_each(?:_text)?|_object_keys|_recordset|_path_query)"
+    r"|regexp_matches|generate_subscripts|arrayjoin|unlist|[sa]vals|skeys|each"
+)
+_MULTIPLYING = (exp.UDTF, exp.GenerateSeries, exp.JSONKeys)
+_NO_VALUE = (exp.DDL, exp.DML, exp.Command, exp.Into, exp.Placeholder, exp.Parameter, exp.Lock)
+
+
+@dataclass
+class Expression:
+    """In `tree`, the nodes of `joined` and `tables` carry their uid in `meta`."""
+
+    tree: exp.Expr
+    joined: list[ColumnRef]  # read from the row of the FROM table or of a table joined to it
+    inner: list[ColumnRef]  # read by subqueries from their own tables
+
+    @property
+    def only_column(self) -> ColumnRef | None:
+        return self.joined[0] if isinstance(self.tree, exp.Column) else None
+
+
+def read_expression(
+    text: str, dialect: str, index: Index, home: TableRef | None = None
+) -> Expression:
+    """A column without a table is looked for in `home` first."""
+    found = Expression(_parse(text, dialect), [], [])
+    derived = {cte.alias.casefold() for cte in found.tree.find_all(exp.CTE)}
+    columns = list(found.tree.find_all(exp.Column))
+    for node in found.tree.find_all(exp.Table):
+        if isinstance(node.this, exp.Identifier) and node.name.casefold() not in derived:
+            table = _table(index, node.name, node.db)
+            node.meta["uid"] = table.uid
+            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this.copy()))
+            _name_table(node, table, "this")
+    for column in columns:
+        _bind(column, found, index, home)
+    return found
+
+
+def column_of(column: ColumnRef) -> Expression:
+    node = exp.Column(this=exp.Identifier(this=column.name, quoted=True))
+    node.meta["uid"] = column.uid
+    return Expression(node, [column], [])
+
+
+def spelled(*names: str) -> str:
+    """A dotted name for a person to read and type: quoted only where it must be."""
+    return ".".join(map(_spelled, names))
+
+
+@cache
+def _spelled(name: str) -> str:
+    keywords = sqlglot.Dialect.get_or_raise(DEFAULT_DIALECT).tokenizer_class.KEYWORDS
+    plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.upper() not in keywords
+    return exp.Identifier(this=name, quoted=not plain).sql(DEFAULT_DIALECT)
+
+
+def _parse(text: str, dialect: str) -> exp.Expr:
+    if len(text) > MAX_EXPRESSION_LENGTH:
+        raise RactgraphError(f"The expression is over {MAX_EXPRESSION_LENGTH:,} characters.")
+    try:
+        trees = [tree for tree in sqlglot.parse(f"SELECT {text}", read=dialect) if tree]
+    except (SqlglotError, RecursionError) as error:
+        near = (
+            error.errors[0]["highlight"] if isinstance(error, ParseError) and error.errors else ""
+        )
+        raise RactgraphError(
+            f"The expression is not SQL of the dialect {dialect}"
+            + (f", near {near}" if near else "")
+            + ". Correct it, or name its --dialect."
+        ) from None
+    select = trees[0]
+    clauses = [name for name, value in select.args.items() if value]
+    if len(trees) > 1 or clauses != ["expressions"] or len(select.expressions) != 1:
+        raise RactgraphError(
+            "Give one expression, such as TRIM(customer.name). Put brackets round a subquery."
+        )
+    tree: exp.Expr = select.expressions[0].unalias().copy()
+    for node in tree.walk():
+        node.comments = None
+        if isinstance(node, _NO_VALUE):
+            raise RactgraphError(f"{node.sql(dialect)} is no value. Give an expression that reads.")
+        if not node.find_ancestor(exp.Select):
+            _check_one_value(node, dialect)
+    return tree
+
+
+def _check_one_value(node: exp.Expr, dialect: str) -> None:
+    if isinstance(node, exp.AggFunc) and not node.expressions and not _is_windowed(node):
+        problem = "would merge the rows into one"
+    elif isinstance(node, _MULTIPLYING) or (
+        isinstance(node, exp.Anonymous) and _MANY_ROWS.fullmatch(node.name)
+    ):
+        problem = "would multiply the rows"
+    elif isinstance(node, exp.Columns) or (
+        isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count)
+    ):
+        problem = "stands for several columns"
+    else:
+        return
+    raise RactgraphError(
+        f"{node.sql(dialect)} {problem}. Use a subquery that gives one value, such as "
+        "(SELECT SUM(p.amount) FROM payment p WHERE p.customer_id = customer.id)."
+    )
+
+
+def _is_windowed(node: exp.Expr) -> bool:
+    while isinstance(node.parent, exp.Filter | exp.IgnoreNulls | exp.RespectNulls):
+        node = node.parent
+    return isinstance(node.parent, exp.Window) and node.arg_key == "this"
+
+
+def _table(index: Index, name: str, namespace: str) -> TableRef:
+    found = index.tables_named(name, namespace)
+    if len(found) > 1:
+        raise RactgraphError(f"{name} can be {found[0].label} or {found[1].label}. Write which.")
+    if not found:
+        hint = did_you_mean(name, (table.label for table in index.tables.values()))
+        raise RactgraphError(
+            f"{index.name} has no table {f'{namespace}.{name}'.lstrip('.')}.{hint}"
+        )
+    return found[0]
+
+
+def _name_table(node: exp.Expr, table: TableRef, slot: str) -> None:
+    *namespace, name = (exp.Identifier(this=part, quoted=True) for part in table.parts)
+    node.set(slot, name)
+    node.set("db", namespace[0] if namespace else None)
+    node.set("catalog", None)
+
+
+def _bind(node: exp.Column, found: Expression, index: Index, home: TableRef | None) -> None:
+    for sources in _scopes(node):
+        if node.table:
+            sources = [s for s in sources if s.alias_or_name.casefold() == node.table.casefold()]
+        tables = [index.tables[s.meta["uid"]] for s in sources if "uid" in s.meta]
+        if node.table and sources:
+            node.set(
+                "table", sources[0].args["alias"].this.copy() if tables else node.args["table"]
+            )
+            node.set("db", None)
+        if len(tables) < len(sources) or (sources and node.is_star):
+            return  # a derived table's columns are the database's to check
+        if (node.table and tables) or columns_named(node.name, tables):
+            found.inner.append(column := _column(node, tables, index))
+            node.set("this", exp.Identifier(this=column.name, quoted=True))
+            node.meta["inner"] = True
+            return
+    if node.table:
+        tables = [_table(index, node.table, node.db)]
+    else:
+        tables = [home] if home and columns_named(node.name, [home]) else [*index.tables.values()]
+    found.joined.append(column := _column(node, tables, index))
+    node.meta["uid"] = column.uid
+    node.set("this", exp.Identifier(this=column.name, quoted=True))
+    _name_table(node, column.table, "table")
+
+
+def _scopes(node: exp.Expr) -> list[list[exp.Expr]]:
+    """What each SELECT round the node reads from, innermost first."""
+    scopes = []
+    select = node.find_ancestor(exp.Select)
+    while select:
+        clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
+        scopes.append([clause.this for clause in clauses if clause])
+        select = select.find_ancestor(exp.Select)
+    return scopes
+
+
+def _column(node: exp.Column, tables: list[TableRef], index: Index) -> ColumnRef:
+    found = columns_named(node.name, tables)
+    if len(found) > 1:
+        raise RactgraphError(
+            f"{node.name} can be {found[0].label} or {found[1].label}. Write which."
+        )
+    if not found:
+        owner = tables[0].uid if len(tables) == 1 else index.name
+        hint = did_you_mean(node.name, (name for table in tables for name in table.columns))
+        raise RactgraphError(
+            f"{owner} has no column {node.name}.{hint or ' Text goes in single quotes.'}"
+        )
+    return found[0]

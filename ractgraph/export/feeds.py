@@ -1,0 +1,80 @@
+"""What is on offer for each target column: matches, and people's answers."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ValidationError
+
+from ractgraph.errors import RactgraphError
+from ractgraph.export.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.export.expressions import Expression, read_expression
+from ractgraph.export.index import ColumnRef, Index
+from ractgraph.export.joins import Via
+from ractgraph.records import ColumnPair, Decision, Mapping
+from ractgraph.schema import make_uid
+
+
+class Answer(BaseModel):
+    """The `answer` of a `map` Decision. Its names leave out the schema, which may be renamed."""
+
+    expr: str | None = None
+    dialect: str = DEFAULT_DIALECT
+    via: Via = ()
+    none: bool = False
+
+
+@dataclass
+class Feeds:
+    matches: list[ColumnPair] = field(default_factory=list)  # accepted, or failing any, suggested
+    passed_over: list[ColumnPair] = field(default_factory=list)
+    sources: list[ColumnRef] = field(default_factory=list)  # of the expression, or of `matches`
+    answer: Answer = field(default_factory=Answer)
+    expression: Expression | None = None
+    fault: str | None = None  # why the answer no longer fits the source
+
+    @property
+    def reviewed(self) -> bool:
+        return bool(self.expression) or all(m.status == "accepted" for m in self.matches)
+
+
+def gather(mapping: Mapping, source: Index) -> defaultdict[str, Feeds]:
+    """By the target column's uid."""
+    feeds: defaultdict[str, Feeds] = defaultdict(Feeds)
+    accepted = {match.target_uid for match in mapping.matches if match.status == "accepted"}
+    for match in mapping.matches:
+        own = feeds[match.target_uid]
+        if match.status == ("accepted" if match.target_uid in accepted else "suggested"):
+            own.matches.append(match)
+            own.sources.append(source.columns[match.source_uid])
+        else:
+            own.passed_over.append(match)
+    for column in without_match(mapping, source.name):
+        feeds[column].answer = Answer(none=not feeds[column].matches)
+    for decision in mapping.decisions:
+        if decision.topic == "map" and decision.source_uid == make_uid(source.name):
+            _answer(feeds[decision.target_uid], decision, source)
+    return feeds
+
+
+def without_match(mapping: Mapping, schema: str) -> set[str]:
+    """The columns for which a person has said that this schema has no counterpart."""
+    return {
+        column
+        for d in mapping.decisions
+        for column, other in ((d.source_uid, d.target_uid), (d.target_uid, d.source_uid))
+        if d.verdict == "no_match" and other == make_uid(schema)
+    }
+
+
+def _answer(feeds: Feeds, decision: Decision, source: Index) -> None:
+    try:
+        answer = feeds.answer = Answer.model_validate_json(decision.answer or "")
+        if answer.expr is not None:
+            feeds.expression = read_expression(answer.expr, dialect_named(answer.dialect), source)
+            feeds.sources = feeds.expression.joined
+    except ValidationError:
+        feeds.fault = "It can't be read."
+    except RactgraphError as error:
+        feeds.fault = str(error)
+    if feeds.fault or feeds.answer.none:
+        feeds.sources = []

@@ -1,0 +1,89 @@
+"""Laying out the table alignment.
+
+Each target table sits beside its FROM table, so those links are short and never cross, however
+many tables there are. The links of tables that only lend columns may be long: past a few, the page
+shows them for one table at a time.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from ractgraph.export.index import TableRef
+from ractgraph.export.plan import Plan, State, TablePlan
+
+ROW = 30
+_FEW_LINKS = 25
+_LONGEST_LABEL = 36
+
+
+@dataclass
+class Box:
+    table: TableRef
+    y: float
+    shares: dict[State, int]  # columns, by state
+    number: int  # of a target: its place in the plan
+
+    @property
+    def caption(self) -> str:
+        """Long names tend to differ at the end."""
+        label = self.table.label
+        return label if len(label) <= _LONGEST_LABEL else f"{label[:10]}…{label[-25:]}"
+
+
+@dataclass
+class Link:
+    source: Box
+    target: Box
+    columns: int
+    main: bool
+
+
+@dataclass
+class Picture:
+    sources: list[Box]
+    targets: list[Box]
+    links: list[Link]
+    height: int
+    crowded: bool
+
+
+def picture(plan: Plan) -> Picture:
+    """Tables without a match are left out."""
+    lenders = {table.target: _lenders(table) for table in plan.tables}
+    beside: dict[TableRef, list[TablePlan]] = defaultdict(list)
+    for table in sorted(plan.tables, key=lambda table: -lenders[table.target].total()):
+        if main := table.anchor.table or next(iter(lenders[table.target]), None):
+            beside[main].append(table)
+    order: dict[TableRef, None] = {}
+    for main, tables in beside.items():
+        only_lending = [s for t in tables for s in lenders[t.target] if s not in beside]
+        order |= dict.fromkeys([main, *only_lending])
+
+    numbers = {table.target: number for number, table in enumerate(plan.tables)}
+    used = {c for t in plan.tables for fill in t.fills for c in fill.feeds.sources}
+    sources, targets, row = {}, [], 0
+    for number, source in enumerate(order):
+        tables = beside.get(source, [])
+        rows = max(1, len(tables))
+        matched = sum(column in used for column in source.columns.values())
+        sources[source] = Box(source, (row + (rows - 1) / 2) * ROW, {"accepted": matched}, number)
+        for offset, table in enumerate(tables):
+            states = Counter(fill.state for fill in table.fills)
+            box = Box(table.target, (row + offset) * ROW, states, numbers[table.target])
+            targets.append((box, table.anchor.table))
+        row += rows
+    links = [
+        Link(sources[source], box, lenders[box.table][source], source is main)
+        for box, main in targets
+        for source in dict.fromkeys([*lenders[box.table], *filter(None, [main])])
+    ]
+    crowded = sum(not link.main for link in links) > _FEW_LINKS
+    return Picture([*sources.values()], [box for box, _ in targets], links, row * ROW, crowded)
+
+
+def _lenders(table: TablePlan) -> Counter[TableRef]:
+    """How many of the table's columns each source table has a match for, most first."""
+    counts = Counter(
+        s for f in table.fills for s in dict.fromkeys(c.table for c in f.feeds.sources)
+    )
+    return Counter(dict(counts.most_common()))

@@ -1,0 +1,177 @@
+"""A plan as SQL: one SELECT for each target table."""
+
+import logging
+from collections.abc import Callable, Iterator
+
+from sqlglot import exp
+
+from ractgraph.export.casts import portable_type
+from ractgraph.export.dialects import DEFAULT_DIALECT, Writer
+from ractgraph.export.direction import plan_between
+from ractgraph.export.files import Out, write_text
+from ractgraph.export.index import Index, TableRef
+from ractgraph.export.joins import Path
+from ractgraph.export.plan import Fill, Plan, TablePlan
+from ractgraph.export.questions import Question
+from ractgraph.graph import Graph
+
+log = logging.getLogger(__name__)
+
+Relation = Callable[[TableRef], list[exp.Identifier]]  # a source table's name, part by part
+
+_LONGEST_ALIAS = 24  # databases cut long names short, and two could then be equal
+
+
+def export_sql(
+    graph: Graph,
+    out: Out = None,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    dialect: str = DEFAULT_DIALECT,
+    fold_case: bool = False,
+) -> int:
+    """Write one SELECT for each target table, and return how many.
+
+    `fold_case` spells names as the database stores those that were created without quotes.
+    """
+    writer = Writer(dialect, fold_case)
+    plan = plan_between(graph, source, target)
+    write_text(
+        out, ["\n".join(f"{select(table, plan.source, writer)};\n" for table in plan.tables)]
+    )
+    warn_of_gaps(plan)
+    return len(plan.tables)
+
+
+def warn_of_gaps(plan: Plan) -> None:
+    fills = [fill for table in plan.tables for fill in table.fills]
+    counts = {
+        "open questions": len(plan.questions()),
+        "unreviewed matches": sum(fill.state == "unreviewed" for fill in fills),
+        "conflicts": sum(len(fill.conflicts) for fill in fills),
+        "tables without rows": sum(table.anchor.table is None for table in plan.tables),
+    }
+    if gaps := ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count):
+        log.warning("Marked in the SQL: %s. `ractgraph coverage` lists the gaps.", gaps)
+
+
+def select(plan: TablePlan, source: Index, writer: Writer, relation: Relation | None = None) -> str:
+    """Without a semicolon. sqlglot writes every piece; only the layout of lines is ours."""
+    return "\n".join(_Select(plan, source, writer, relation).lines())
+
+
+def remarks(fill: Fill) -> list[str]:
+    """What a reader of the SQL must know of a column, apart from its open question."""
+    found = []
+    if fill.state == "unreviewed":
+        score = max(match.score or 0 for match in fill.feeds.matches)
+        found.append(f"UNREVIEWED, score {score:.2f}.")
+    elif fill.state in ("unmapped", "none"):
+        words = "UNMAPPED" if fill.state == "unmapped" else "Left empty by decision"
+        if fill.target.column.has_default:
+            words += ". It has a default: leave it out of an INSERT"
+        found.append(words + (", but REQUIRED." if fill.target.required else "."))
+    return found + [f"CONFLICT: {conflict.text}." for conflict in fill.conflicts] + fill.notes
+
+
+class _Select:
+    def __init__(
+        self, plan: TablePlan, source: Index, writer: Writer, relation: Relation | None
+    ) -> None:
+        self.plan, self.source, self.writer = plan, source, writer
+        self.relation = relation or (lambda table: [*map(writer.identifier, table.parts)])
+        self.aliases: dict[Path, str] = {}
+        # An alias inside a person's subquery must not hide a table that we join.
+        trees = [fill.value.tree for fill in plan.fills if fill.value]
+        self.taken = {a.name.casefold() for tree in trees for a in tree.find_all(exp.TableAlias)}
+
+    def lines(self) -> Iterator[str]:
+        plan, writer, origin = self.plan, self.writer, self.plan.anchor.table
+        yield from map(writer.comment, self._heading())
+        yield from self._question(plan.question, "")
+        yield "SELECT"
+        for fill in plan.fills:
+            yield from self._question(fill.question, "  ")
+            named = exp.Alias(this=self._value(fill), alias=writer.identifier(fill.target.name))
+            line = f"  {writer.sql(named)}{'' if fill is plan.fills[-1] else ','}"
+            yield f"{line} {writer.comment(said)}" if (said := " ".join(remarks(fill))) else line
+        if origin is None:
+            yield "FROM DUAL" if writer.name == "oracle" else "FROM (SELECT 1 AS one) AS no_source"
+            yield "WHERE 1 = 0"
+            return
+        yield f"FROM {writer.sql(self._table(origin, self._alias(())))}"
+        yield from map(self._join, filter(None, self.aliases))
+
+    def _heading(self) -> Iterator[str]:
+        anchor, uid = self.plan.anchor, self.plan.target.uid
+        if anchor.table is None:
+            yield f"{uid}: NO ROWS, as no table of {self.source.name} is known to hold them."
+            return
+        yield f"{uid}: one row for each row of {anchor.table.uid} ({anchor.why})."
+        for rival in anchor.rivals:
+            yield f"{rival.uid} is paired with this table too. ITS ROWS ARE NOT INCLUDED."
+
+    def _question(self, question: Question | None, indent: str) -> Iterator[str]:
+        if question:
+            for line in (f"OPEN QUESTION: {question.text}", *question.commands):
+                yield indent + self.writer.comment(line)
+
+    def _value(self, fill: Fill) -> exp.Expr:
+        if fill.value is None:
+            return self.writer.cast(exp.Null(), portable_type(fill.target.column.type))
+        tree = fill.value.tree.copy()
+        for node in list(tree.find_all(exp.Column, exp.Table)):
+            if isinstance(node, exp.Table) and "uid" in node.meta:
+                named = self._table(
+                    self.source.tables[node.meta["uid"]], self.writer.identifier("")
+                )
+                node.set("this", named.this)
+                node.set("db", named.args["db"])
+            elif "uid" in node.meta or "inner" in node.meta:
+                node.set("this", self.writer.identifier(node.name))
+                if column := self.source.columns.get(node.meta.get("uid", "")):
+                    node.set("table", self._alias(fill.paths[column.table]))
+                    node.set("db", None)
+        return self.writer.cast(tree, fill.cast)
+
+    def _alias(self, path: Path) -> exp.Identifier:
+        if path not in self.aliases:
+            if path:
+                self._alias(path[:-1])
+            table = path[-1].table if path else self.plan.anchor.table
+            assert table
+            stem = table.table.name.encode()[:_LONGEST_ALIAS].decode(errors="ignore")
+            alias, number = stem, 1
+            while alias.casefold() in self.taken:
+                alias = f"{stem}_{(number := number + 1)}"
+            self.taken.add(alias.casefold())
+            self.aliases[path] = alias
+        return self.writer.identifier(self.aliases[path])
+
+    def _table(self, table: TableRef, alias: exp.Identifier) -> exp.Table:
+        *namespace, name = self.relation(table)
+        return exp.Table(
+            this=name,
+            db=namespace[0] if namespace else None,
+            alias=None if alias == name else exp.TableAlias(this=alias),
+        )
+
+    def _join(self, path: Path) -> str:
+        hop, writer = path[-1], self.writer
+        equal = [
+            exp.EQ(
+                this=exp.Column(this=writer.identifier(end.name), table=self._alias(path)),
+                expression=exp.Column(
+                    this=writer.identifier(start.name), table=self._alias(path[:-1])
+                ),
+            )
+            for start, end in zip(hop.starts, hop.ends, strict=True)
+        ]
+        join = exp.Join(
+            this=self._table(hop.table, self._alias(path)), side="LEFT", on=exp.and_(*equal)
+        )
+        if not hop.vouched:
+            return writer.sql(join)
+        caution = "A confirmed key, but no constraint keeps the joined column unique."
+        return f"{writer.sql(join)} {writer.comment(caution)}"

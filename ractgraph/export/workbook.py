@@ -1,0 +1,116 @@
+"""Matches as a workbook to review in, which `import` reads back."""
+
+from pathlib import Path
+from typing import Any
+
+from xlsxwriter import Workbook
+
+from ractgraph.errors import RactgraphError
+from ractgraph.export.files import writing
+from ractgraph.export.index import Index
+from ractgraph.graph import Graph, decisions, results, schemas
+from ractgraph.importing.apply import waiting_edits
+from ractgraph.importing.cells import EXPORTED_HEADING, Exported, note_digest
+from ractgraph.records import ColumnPair, Decision
+from ractgraph.schema import Column
+from ractgraph.sources.grid import read_grids
+
+MAX_ROWS = 200_000
+_LONGEST_TEXT = 10_000
+_NAMES = [
+    f"{side}_{part}" for side in ("source", "target") for part in ("schema", "table", "column")
+]
+_WIDTHS = {"score": 8, "rank": 7, "decision": 12, "kind": 11, "note": 30, "reason": 60}
+
+
+def export_workbook(
+    graph: Graph, out: Path, source: str | None, target: str | None, samples: bool
+) -> int:
+    _keep_edits(graph, out)
+    # Read before the matches, so that a decision made in between counts as made since the export.
+    decisions.catch_up(graph, quiet=True)
+    latest = {decision.subject: decision for decision in graph.read(decisions.history)}
+    matches = results.matches(graph, source, target)
+    if len(matches) > MAX_ROWS:
+        raise RactgraphError(f"A workbook takes {MAX_ROWS:,} matches. Use --source and --target.")
+    names = {name for match in matches for name in (match.source_schema, match.target_schema)}
+    columns = {
+        uid: ref.column
+        for schema in graph.read(lambda tx: [schemas.load(tx, name) for name in names])
+        for uid, ref in Index(schema).columns.items()
+    }
+    details = ["type", "description", *(["samples"] if samples else [])]
+    header = [*_NAMES, "score", "decision", "note", "rank", "kind", "reason"]
+    header += [f"{side}_{detail}" for detail in details for side in ("source", "target")]
+    rows = [
+        _row(m, latest.get(("match", *sorted((m.source_uid, m.target_uid)))), columns)
+        for m in matches
+    ]
+    with writing(out) as file, Workbook(file, {"in_memory": True}) as book:
+        _write(book, [*header, EXPORTED_HEADING], rows)
+    return len(rows)
+
+
+def _keep_edits(graph: Graph, out: Path) -> None:
+    try:
+        ours = out.is_file() and any(EXPORTED_HEADING in grid.header for grid in read_grids(out))
+    except RactgraphError:
+        return
+    if ours and (count := waiting_edits(graph, out)):
+        raise RactgraphError(
+            f"{out} holds decisions that were never imported ({count:,}). "
+            f"Run `ractgraph import` on it first, or name another file."
+        )
+
+
+def _row(match: ColumnPair, held: Decision | None, columns: dict[str, Column]) -> dict[str, Any]:
+    verdict = "accepted" if match.status == "accepted" else "cleared"
+    note = held and held.note and held.note[:_LONGEST_TEXT]
+    was = Exported(
+        match.source_uid, match.target_uid, verdict, held.id if held else None, note_digest(note)
+    )
+    row = vars(match) | {
+        "decision": None if verdict == "cleared" else verdict,
+        "note": note,
+        EXPORTED_HEADING: was.cell(),
+    }
+    for side, uid in (("source", match.source_uid), ("target", match.target_uid)):
+        if column := columns.get(uid):
+            row[f"{side}_type"], row[f"{side}_description"] = column.type, column.description
+            row[f"{side}_samples"] = ", ".join(column.samples[:5])
+    return row
+
+
+def _write(book: Any, header: list[str], rows: list[dict[str, Any]]) -> None:
+    sheet = book.add_worksheet("matches")
+    text = book.add_format({"num_format": "@"})  # stays text when someone edits it, too
+    editable = book.add_format({"num_format": "@", "bg_color": "#FFF8DC"})
+    styles = {"score": book.add_format({"num_format": "0.00"}), "rank": None}
+    styles |= {"decision": editable, "note": editable}
+    bold = book.add_format({"bold": True, "bottom": 1})
+    for place, name in enumerate(header):
+        values, style = [row.get(name) for row in rows], styles.get(name, text)
+        width = _WIDTHS.get(name) or min(32, 3 + max(len(str(v or "")) for v in (name, *values)))
+        sheet.set_column(place, place, width, style, {"hidden": name == EXPORTED_HEADING})
+        sheet.write_string(0, place, name, bold)
+        for number, value in enumerate(values, 1):
+            if isinstance(value, str) and value:
+                _write_text(sheet, number, place, value[:_LONGEST_TEXT], style)
+            elif isinstance(value, int | float):
+                sheet.write_number(number, place, value, style)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(rows), len(header) - 1)
+    place = header.index("decision")
+    choices = {
+        "validate": "list",
+        "source": ["accepted", "rejected"],
+        "input_message": "Choose accepted or rejected. An empty cell is undecided.",
+    }
+    sheet.data_validation(1, place, len(rows) + 1000, place, choices)  # and rows that people add
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, place, text[:1], text[1:2], text[2:], style)
+    else:
+        sheet.write_string(row, place, text, style)

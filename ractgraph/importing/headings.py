@@ -1,0 +1,78 @@
+"""The headers that people give a mapping, and the words that they use for a verdict."""
+
+import re
+from itertools import product
+
+from ractgraph.errors import RactgraphError
+from ractgraph.importing.cells import EXPORTED_HEADING
+from ractgraph.records import Verdict
+from ractgraph.sources.grid import find_columns
+
+SIDES = ("source", "target")
+PARTS = ("schema", "table", "column")
+
+_SIDE_WORDS = {
+    "source": "source src from old legacy left origin quell quelle a 1",
+    "target": "target tgt to trg new destination dest dst right ziel b 2",
+}
+_PART_WORDS = {
+    "schema": "schema database db system",
+    "table": "table tbl entity object relation tabelle",
+    "column": "column col field attribute attr element spalte feld uid",
+}
+# In the order of their say: a column that a person adds to our CSV outranks its `status`.
+_VERDICT_HEADINGS = {
+    "decision": "decision verdict reviewdecision review",
+    "approved": "approved accepted accept confirmed correct valid ismatch matched match label ok",
+    "status": "status mappingstatus matchstatus reviewstatus state",
+}
+VERDICT_FIELDS = tuple(_VERDICT_HEADINGS)
+_OTHER_HEADINGS = {
+    "note": "note notes comment comments remark remarks",
+    "rule": "transformation transformationrule transform rule mappingrule logic expression",
+    "score": "score similarity confidence probability",
+    "rank": "rank",
+    "exported": EXPORTED_HEADING,
+}
+_WORDS: dict[Verdict | None, str] = {
+    "accepted": "accepted accept approved approve confirmed mapped match matched correct "
+    "done final ok yes y true 1 x a ja oui si wahr vrai",
+    "rejected": "rejected reject wrong incorrect nomatch no n false 0 r nein non falsch faux",
+    "cleared": "cleared clear",
+    None: "suggested proposed pending open draft todo tbd unreviewed candidate inreview",
+}
+_VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words.split()}
+_NOISE = re.compile(r"[\s_]|(?<=\d)[.,]0+$|(?<=[a-z])[-.!]")
+_REMARK = re.compile(r"\(.*\)|\[.*\]")
+
+
+def _spellings(side: str, part: str) -> list[str]:
+    words = product(_SIDE_WORDS[side].split(), _PART_WORDS[part].split(), ("", "name"))
+    both = [s for own, thing, name in words for s in (own + thing + name, thing + name + own)]
+    return both + (_SIDE_WORDS[side].split()[:3] if part == "column" else [])  # or just "from"
+
+
+_FIELDS = {f"{side}_{part}": _spellings(side, part) for side in SIDES for part in PARTS} | {
+    field: words.split() for field, words in (_VERDICT_HEADINGS | _OTHER_HEADINGS).items()
+}
+
+
+def find_fields(header: list[str]) -> dict[str, int]:
+    """`Table (source)` needs its brackets, and `Approved (Y/N)` does not."""
+    return find_columns([_REMARK.sub("", cell) for cell in header], _FIELDS) | find_columns(
+        header, _FIELDS
+    )
+
+
+def is_mapping_header(row: list[str]) -> bool:
+    return {"source_column", "target_column"} <= find_fields(row).keys()
+
+
+def read_verdict(cell: str, where: str) -> Verdict | None:
+    """None where the word says that nobody has decided."""
+    word = _NOISE.sub("", cell.casefold())
+    if word not in _VERDICTS:
+        raise RactgraphError(
+            f"{where}: {cell!r} is no decision. Write accepted or rejected, or leave it empty."
+        )
+    return _VERDICTS[word]

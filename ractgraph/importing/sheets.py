@@ -1,0 +1,210 @@
+"""What the rows of a review workbook, or of a mapping that someone made, ask for."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ractgraph.errors import RactgraphError
+from ractgraph.importing.cells import Exported, from_csv_text, note_digest
+from ractgraph.importing.finder import Finder, Names
+from ractgraph.importing.headings import (
+    PARTS,
+    SIDES,
+    VERDICT_FIELDS,
+    find_fields,
+    is_mapping_header,
+    read_verdict,
+)
+from ractgraph.records import Decision, Verdict
+from ractgraph.schema import split_uid
+from ractgraph.sources.grid import Grid, heading, read_grids
+
+log = logging.getLogger(__name__)
+
+MAX_DECISIONS = 200_000
+_NOTHING = {"", "na", "none", "null", "tbd", "unmapped", "notmapped"}  # as `heading` gives them
+
+
+@dataclass
+class Wish:
+    where: str
+    decision: Decision
+    exported: Exported | None  # the row as we wrote it
+    in_workbook: bool
+
+
+@dataclass
+class _Row:
+    where: str
+    cells: dict[str, str]
+    ends: tuple[Names, Names]
+
+
+class SheetReader:
+    def __init__(
+        self, finder: Callable[[], Finder], source: str | None = None, target: str | None = None
+    ) -> None:
+        self._finder, self._source, self._target = cache(finder), source, target
+        self.skipped: Counter[str] = Counter()  # rows, by reason
+
+    def read(self, path: Path, encoding: str | None = None) -> list[Wish]:
+        wishes: dict[tuple[str, ...], Wish] = {}
+        others, found = [], False
+        for grid in read_grids(path, encoding, is_mapping_header):
+            if not is_mapping_header(grid.header):
+                others.append(grid.where())
+                continue
+            found = True
+            for wish in self._wishes(grid):
+                first = wishes.setdefault(wish.decision.subject, wish)
+                if first.decision.verdict != wish.decision.verdict:
+                    raise RactgraphError(f"{wish.where} contradicts {first.where}. Keep one.")
+                if len(wishes) > MAX_DECISIONS:
+                    raise RactgraphError(f"{path} has over {MAX_DECISIONS:,} decisions. Split it.")
+        if not found:
+            raise RactgraphError(
+                f"{path} has no header of a mapping. Head its columns source_table, source_column, "
+                "target_table and target_column."
+            )
+        for where in others:
+            log.info("Passed over %s, which holds no mapping.", where)
+        return list(wishes.values())
+
+    def _wishes(self, grid: Grid) -> Iterator[Wish]:
+        fields = find_fields(grid.header)
+        _check_header(grid, fields)
+        rows = _rows(grid, fields)
+        if "exported" not in fields:
+            yield from filter(None, map(self._mapped, rows))
+            return
+        # Found by name: a sort may have left the hidden column behind.
+        listed = list(rows)
+        exported: dict[tuple[Names, ...], list[Exported]] = {}
+        for was in filter(None, map(_exported, listed)):
+            names = tuple(Names.of(uid).cleaned() for uid in (was.source_uid, was.target_uid))
+            exported.setdefault(names, []).append(was)
+        for row in listed:
+            alike = exported.get(tuple(end.cleaned() for end in row.ends), [])
+            own = _exported(row)
+            if wish := self._edited(row, own if own in alike else next(iter(alike), None)):
+                yield wish
+
+    def _edited(self, row: _Row, was: Exported | None) -> Wish | None:
+        verdict = _verdict(row, ("decision",)) or "cleared"
+        noted = "note" in row.cells and note_digest(row.cells["note"]) != (
+            was.note_digest if was else note_digest(None)
+        )
+        if verdict == (was.verdict if was else "cleared") and not noted:
+            return self._skip("unchanged since the export")
+        ends = (was.source_uid, was.target_uid) if was else self._uids(row)
+        if ends and not {self._source, self._target} <= {None, *(split_uid(e)[0] for e in ends)}:
+            return self._skip("between other schemas")
+        return ends and Wish(row.where, _decision(ends, verdict, row, "workbook"), was, True)
+
+    def _mapped(self, row: _Row) -> Wish | None:
+        judged = any(field in row.cells for field in VERDICT_FIELDS)
+        if not all(end.column for end in row.ends):
+            return self._skip("without a pair")
+        if (verdict := _verdict(row, VERDICT_FIELDS) if judged else "accepted") is None:
+            return self._skip("without a decision")
+        ends = self._uids(row)
+        return ends and Wish(row.where, _decision(ends, verdict, row, "import"), None, False)
+
+    def _uids(self, row: _Row) -> tuple[str, str] | None:
+        finder, (a, b) = self._finder(), row.ends
+        turns = [(self._source, self._target), (self._target, self._source)]
+        schemas = next((t for t in turns if finder.is_in(a, t[0]) and finder.is_in(b, t[1])), None)
+        if schemas is None:
+            return self._skip("between other schemas")
+        uids = []
+        for end, schema in zip(row.ends, schemas, strict=True):
+            try:
+                uids.append(finder.find(end, schema, row.where))
+            except RactgraphError:
+                if end.column.isascii() and heading(end.column) in _NOTHING:
+                    return self._skip("without a pair")
+                raise
+        if (schema := split_uid(uids[0])[0]) == split_uid(uids[1])[0]:
+            raise RactgraphError(
+                f"{row.where}: both columns are in {schema}. Pass --source and --target, "
+                "or correct the row."
+            )
+        return uids[0], uids[1]
+
+    def _skip(self, reason: str) -> None:
+        self.skipped[reason] += 1
+
+
+def _check_header(grid: Grid, fields: dict[str, int]) -> None:
+    judged = fields.keys() & set(VERDICT_FIELDS)
+    if "exported" in fields and "decision" not in fields:
+        raise RactgraphError(
+            f"{grid.where()} has lost its column `decision`. Put the heading back."
+        )
+    if fields.keys() & {"score", "rank"} and not judged:
+        raise RactgraphError(
+            f"{grid.where()} has scores but no decisions, like a matcher's suggestions. "
+            "Add a column `decision`, or drop the scores to accept every row."
+        )
+    headings = Counter(map(heading, grid.header))
+    for position in fields.values():
+        if headings[heading(name := grid.header[position])] > 1:
+            raise RactgraphError(f"{grid.where()} has two columns headed {name}. Rename one.")
+    if not judged:
+        _refuse_unread_verdicts(grid, fields)
+
+
+def _refuse_unread_verdicts(grid: Grid, fields: dict[str, int]) -> None:
+    """Under a heading that we don't know, a rejection would be imported as accepted."""
+    for row in grid.preview:
+        for position, (name, cell) in enumerate(zip(grid.header, row, strict=False)):
+            if position not in fields.values() and cell.lower() in ("rejected", "suggested"):
+                raise RactgraphError(
+                    f"{grid.where()}: the column {name or position + 1} seems to hold decisions. "
+                    "Head it `decision`, or remove it."
+                )
+
+
+def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[_Row]:
+    text = from_csv_text if grid.sheet is None else str
+    for number, row in grid.rows():
+        if row != grid.header:
+            cells = {field: text(row[position]) for field, position in fields.items()}
+            source, target = (Names(*(cells.get(f"{s}_{p}", "") for p in PARTS)) for s in SIDES)
+            yield _Row(grid.where(number), cells, (source, target))
+
+
+def _exported(row: _Row) -> Exported | None:
+    try:
+        return Exported.from_cell(cell) if (cell := row.cells["exported"]) else None
+    except ValidationError:
+        raise RactgraphError(
+            f"{row.where}: the hidden last cell was changed. Empty it, or export again."
+        ) from None
+
+
+def _verdict(row: _Row, fields: tuple[str, ...]) -> Verdict | None:
+    for field in fields:
+        cell = row.cells.get(field)
+        # Our own export shows a status that someone made up in Cypher. It is no decision.
+        made_up = field == "status" and "rank" in row.cells
+        try:
+            if cell:
+                return read_verdict(cell, row.where)
+        except RactgraphError as error:
+            if not made_up:
+                raise
+            log.warning("Passed over %s", error)
+    return None
+
+
+def _decision(ends: tuple[str, str], verdict: Verdict, row: _Row, via: str) -> Decision:
+    note = " ".join(filter(None, (row.cells.get("note"), row.cells.get("rule"))))
+    return Decision(
+        source_uid=ends[0], target_uid=ends[1], verdict=verdict, note=note or None, via=via
+    )
