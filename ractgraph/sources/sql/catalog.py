@@ -54,8 +54,8 @@ class Definition:
     def column(self, name: str) -> Column | None:
         """The exact spelling wins, then the one that an unquoted name folds to."""
         alike = self._by_name.get(name.casefold())
-        if not alike:
-            return None
+        if not alike or len(alike) == 1:
+            return alike[0] if alike else None
         return min(alike, key=lambda column: (column.name != name, not column.name.islower()))
 
     def require(self, name: str) -> Column:
@@ -115,20 +115,24 @@ class Definition:
 class Catalog:
     def __init__(self) -> None:
         self.tables: list[Definition] = []  # the dropped ones too
+        self.dropped: dict[Name, Definition] = {}
         self.not_tables: set[str] = set()  # views, and tables whose warning has been given
         self.temporary: set[str] = set()
         self._indexes: dict[str, list[Key]] = defaultdict(list)
-        self._by_name: dict[str, list[Definition]] = defaultdict(list)
+        self._by_name: dict[str, dict[str, list[Definition]]] = {}  # then by namespace
+        self._unlinked: dict[str, list[tuple[Key, Name]]] = defaultdict(list)
         self._new_names: list[str] = []
         self._columns = 0
 
     def find(self, name: Name, context: Context, strictly: bool = False) -> Definition | None:
         """The table that a name means. Unless `strictly`, a sole near miss will do."""
-        ranked = [
-            (rank, table)
-            for table in self._by_name.get(name.name.casefold(), ())
-            if not table.dropped and (rank := _rank(table.name, name, context, strictly))
-        ]
+        homes = self._by_name.get(name.name.casefold(), {})
+        path = _path(name, context)
+        # A dump of a thousand tenants has a thousand namesakes: try the likely homes first.
+        near = [table for home in {*path, "", *DEFAULT_NAMESPACES} for table in homes.get(home, ())]
+        if not near and not strictly:
+            near = [table for tables in homes.values() for table in tables]
+        ranked = [(rank, t) for t in near if (rank := _rank(t.name, name, context, strictly))]
         ranked.sort(key=lambda pair: pair[0])
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             return None
@@ -147,8 +151,17 @@ class Catalog:
         folded = name.name.casefold()
         return folded in self.not_tables or folded.startswith(("sqlite_", "#", "@"))
 
-    def namesakes(self, name: Name) -> list[Definition]:
-        return self._by_name.get(name.name.casefold(), [])
+    def has_known(self, name: Name) -> bool:
+        """Whether any table has ever had this name."""
+        return name.name.casefold() in self._by_name
+
+    def link(self, key: Key, name: Name) -> None:
+        """Tie a foreign key to the table of this name, now or when there is one."""
+        key.ref_table = self.find(name, key.context, strictly=True)
+        if key.ref_table:
+            key.ref_table.incoming.append(key)
+        else:
+            self._unlinked[name.name.casefold()].append((key, name))
 
     def add(self, table: Definition) -> None:
         self.tables.append(table)
@@ -181,9 +194,14 @@ class Catalog:
 
     def drop(self, table: Definition, cascade: bool = False) -> None:
         table.dropped = True
+        self.dropped[table.name] = table
         self._columns -= len(table.columns)
-        for key in table.incoming:
-            key.dropped |= cascade
+        self._home(table.name).remove(table)
+        for key in table.keys + (table.incoming if cascade else []):
+            key.dropped = True
+        for key in table.incoming:  # SQLite alters a table by putting a copy in its place
+            if not key.dropped:
+                self.link(key, table.name)
 
     def rename(self, table: Definition, new: Name) -> None:
         """Move the table to a name, whose missing parts stay as they were."""
@@ -194,13 +212,24 @@ class Catalog:
         displaced = self.find(new, table.context, strictly=True)
         if displaced and displaced is not table:
             self.drop(displaced)
-        self._by_name[old.name.casefold()].remove(table)
+        self._home(old).remove(table)
         table.name = new
         self._register(table)
 
     def _register(self, table: Definition) -> None:
-        self._by_name[table.name.name.casefold()].append(table)
-        self._new_names.append(table.name.name.casefold())
+        folded = table.name.name.casefold()
+        self._home(table.name).append(table)
+        self._new_names.append(folded)
+        for key, name in self._unlinked.pop(folded, ()):
+            self.link(key, name)
+
+    def _home(self, name: Name) -> list[Definition]:
+        homes = self._by_name.setdefault(name.name.casefold(), {})
+        return homes.setdefault((name.namespace or "").lower(), [])
+
+
+def _path(name: Name, context: Context) -> list[str]:
+    return [part.lower() for part in ((name.namespace,) if name.namespace else context.search_path)]
 
 
 def _rank(known: Name, wanted: Name, context: Context, strictly: bool) -> tuple[int, ...] | None:
@@ -210,15 +239,13 @@ def _rank(known: Name, wanted: Name, context: Context, strictly: bool) -> tuple[
     respelled = known.name != wanted.name
     if strictly and (elsewhere or (respelled and _case_matters(known, wanted, context))):
         return None
-    path = [
-        part.lower() for part in ((wanted.namespace,) if wanted.namespace else context.search_path)
-    ]
+    path = _path(wanted, context)
     namespace = (known.namespace or "").lower()
     if namespace in path:
         distance = path.index(namespace)
     elif all(part in ("", *DEFAULT_NAMESPACES) for part in (namespace, *path[:1])):
         distance = len(path) + bool(namespace)
-    elif strictly or (wanted.namespace and (namespace or context.dialect == "postgres")):
+    elif strictly or (path and namespace) or (wanted.namespace and context.dialect == "postgres"):
         return None
     else:
         distance = len(path) + 2 + (namespace not in ("", *DEFAULT_NAMESPACES))

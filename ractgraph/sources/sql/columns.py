@@ -10,7 +10,7 @@ _NOT_TYPES = words(
     "FOREIGN IDENTITY OPTIONS WITH VISIBLE INVISIBLE ENCRYPT UNINDEXED ADD DROP"
 )
 _TYPE_GOES_ON = words(
-    "( < VARYING PRECISION UNSIGNED SIGNED ZEROFILL ARRAY RAW CHAR VARCHAR VARBINARY BIG INT "
+    "( < [ VARYING PRECISION UNSIGNED SIGNED ZEROFILL ARRAY RAW CHAR VARCHAR VARBINARY BIG INT "
     "INTEGER LARGE OBJECT YEAR MONTH DAY HOUR MINUTE SECOND TO"
 )
 _TIME_ZONES = (
@@ -61,9 +61,6 @@ def read_type(cursor: Cursor) -> str:
         word = cursor.peek().word
         if word in (".", "%"):
             cursor.position += 2
-        elif word == "[":
-            if not cursor.seek("]"):
-                break
         elif word in _TYPE_GOES_ON or word == "CHARACTER":
             if cursor.peek(1).word == "SET":
                 break
@@ -236,9 +233,7 @@ class Clauses:
         key.ref_name = ref_name
         if cursor.peek().word == "(":
             key.ref_columns = column_names(cursor.take()) or []
-        key.ref_table = self.catalog.find(ref_name, self.context, strictly=True)
-        if key.ref_table:
-            key.ref_table.incoming.append(key)
+        self.catalog.link(key, ref_name)
 
     def _default_name(self, kind: str, columns: list[str]) -> str:
         """The name that the database would choose, by which a later migration drops the key."""

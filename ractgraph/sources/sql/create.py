@@ -34,7 +34,6 @@ def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
         if not table.columns and not table.partition_of and not _has_empty_body(cursor):
             raise Unreadable("its columns are not listed")
     except Unreadable as reason:
-        catalog.drop(table)
         catalog.not_tables.add(name.name.casefold())
         context.warn(f"table {name} is left out: {reason}")
     else:
@@ -101,9 +100,7 @@ def _install(catalog: Catalog, table: Definition, announced: bool) -> None:
     context = table.context
     existing = catalog.find(table.name, context, strictly=True)
     # Two dumps of different databases may each drop and create a table of this name.
-    earlier = existing or next(
-        (old for old in reversed(catalog.namesakes(table.name)) if old.name == table.name), None
-    )
+    earlier = existing or catalog.dropped.get(table.name)
     if earlier and _column_set(earlier) - _column_set(table):
         other_file = earlier.context.file != context.file and not context.migration
         if other_file or (existing and not announced):

@@ -8,14 +8,15 @@ _HINT_SPAN = 100_000
 _HINTS = re.compile(
     r"""
       (?P<mysql> /\*M?!\d | --\ (?:MySQL|MariaDB|phpMyAdmin)\ (?:SQL\ )?dump\b | \b(?:
-        ENGINE\s?=\s?\w | AUTO_INCREMENT\b | LOCK\ TABLES\b | SQL_MODE\b | FOREIGN_KEY_CHECKS\b ))
+        ENGINE\s?=\s?[A-Z]{3} | AUTO_INCREMENT\b | LOCK\ TABLES\b | SQL_MODE\b | FOREIGN_KEY_CHECKS\b ))
     | --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z) | '[^'\n]*+' | "[^"\n]*+"
     | (?P<tsql> ^[ \t]*+GO[ \t]*+$ | \[dbo\] | \b(?:
         dbo\. | NONCLUSTERED\b | IDENTITY_INSERT\b | ANSI_NULLS\b | NOCOUNT\b | OBJECT_ID\(
         | UNIQUEIDENTIFIER\b | DATETIME2\b | sp_rename\b | sp_addextendedproperty\b ))
     | (?P<postgres> \b(?:
         standard_conforming_strings | pg_catalog | search_path | FROM\ stdin | plpgsql | OWNER\ TO
-        | BIGSERIAL | SERIAL\ PRIMARY | JSONB | BYTEA | CREATE\ EXTENSION )\b )
+        | BIGSERIAL | SERIAL\ PRIMARY | JSONB | BYTEA | CREATE\ EXTENSION
+        | gen_random_uuid | uuid_generate_v4 | ROW\ LEVEL\ SECURITY )\b )
     | (?P<oracle> ^[ \t]*+/[ \t]*+$ | ^REM\ | \b(?: N?VARCHAR2 | SET\ DEFINE )\b )
     | (?P<sqlite> ^PRAGMA\b | \b(?: PRIMARY\ KEY\ AUTOINCREMENT | WITHOUT\ ROWID )\b )
     | (?P<bigquery> \bTABLE\ (?:IF\ NOT\ EXISTS\ )?`[\w-]++\.[\w.-]++` | \b(?:
@@ -32,7 +33,7 @@ _OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTI
 _ESCAPED_QUOTE = re.compile(r"\\'(?<=\w\\')[A-Za-z]")
 
 DOWN_SECTION = (
-    r"(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b|//[ ]?@undo\b|!downs\b"
+    r"(?<![^\n])(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b|//[ ]?@undo\b|!downs\b"
     r"|create[ ]above[ ]/[ ]drop[ ]below|down(?:[ ]migration)?[ \t]*+(?=\n)))"
 )
 UP_SECTION = re.compile(
@@ -101,6 +102,7 @@ def token_pattern(dialect: Dialect, delimiter: str) -> re.Pattern[str]:
         "down": DOWN_SECTION,
         "string": "|".join(strings),
         "name": "|".join(names),
+        "path": r"(?:file://|@)[^\s;,()']++" if name == "snowflake" else "(?!)",  # may hold /*
         "unclosed": "|".join(opening),
         "number": r"(?:\d++(?:\.\d*+)?|\.\d++)(?:[Ee][-+]?\d++)?(?!\w)",
         "word": rf"(?:[@\#&]{{0,2}}\w|{placeholder})(?:\w++|{placeholder}|{own_end}{in_word})*+",

@@ -109,10 +109,7 @@ def _foreign_key(
     catalog: Catalog, tables: dict[Definition, Table], key: Key, names: list[str]
 ) -> ForeignKey:
     assert key.ref_name
-    target = key.ref_table
-    if target is None or target.dropped:  # SQLite alters a table by putting a copy in its place
-        successor = catalog.find(target.name, key.context) if target else None
-        target = successor or catalog.find(key.ref_name, key.context)
+    target = key.ref_table or catalog.find(key.ref_name, key.context)
     target = target and target.lineage()[-1]
     if target is None or target not in tables:
         raise Unreadable(f"there is no table {key.ref_name}")
@@ -120,6 +117,8 @@ def _foreign_key(
     ref_columns = [c.name for c in _columns(target, key.ref_columns)] or ref_table.primary_key
     if len(ref_columns) != len(names):
         raise Unreadable(f"its columns don't pair with a key of table {key.ref_name}")
+    if key in target.keys and ref_columns == names and not key.ref_table:  # users to auth.users
+        raise Unreadable(f"there is no table {key.ref_name}")
     return ForeignKey(
         columns=names,
         ref_table=ref_table.name,
@@ -146,7 +145,7 @@ def _add_rows(catalog: Catalog, rows: RowReader, drafts: dict[Definition, Draft]
     for name, (context, sample) in rows.early.items():
         if table := catalog.find(name, context):
             samples[table.lineage()[-1]].append(sample)
-        elif drafts and not catalog.namesakes(name) and not catalog.is_no_table(name):
+        elif drafts and not catalog.has_known(name) and not catalog.is_no_table(name):
             context.warn(f"the rows of table {name} are left out: no file creates it")
     # A dump without any rows says nothing about how many its tables have.
     if not rows.sampler or not any(s.count for parts in samples.values() for s in parts):

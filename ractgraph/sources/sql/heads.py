@@ -9,16 +9,16 @@ from ractgraph.sources.sql.tokens import words
 FIRST_WORDS = words(
     "CREATE ALTER DROP RENAME COMMENT INSERT REPLACE INTO COPY BULK LOAD SELECT USE SET DO EXEC "
     "EXECUTE SP_RENAME SP_ADDEXTENDEDPROPERTY SP_UPDATEEXTENDEDPROPERTY SP_EXECUTESQL GRANT REVOKE "
+    "TRUNCATE DELETE "
     "DENY AUDIT NOAUDIT SHOW EXPLAIN PREPARE MERGE DELIMITER REM REMARK PROMPT \\ : ."
 )
 
 _CREATE = r"CREATE~(?:OR~(?:REPLACE|ALTER)~)?"
-_TABLE_KINDS = (
-    "GLOBAL|LOCAL|PRIVATE|TEMP|TEMPORARY|VOLATILE|UNLOGGED|TRANSIENT|EXTERNAL|FOREIGN|VIRTUAL|"
-    "DYNAMIC|HYBRID|ICEBERG|SNAPSHOT|SET|MULTISET|CACHED|MEMORY|COLUMN|ROW|IMMUTABLE|BLOCKCHAIN"
-)
+# Any words may qualify a table, but not those of CREATE TYPE t AS TABLE.
+_TABLE_KINDS = r"(?:(?!(?:AS|IS|ON|FOR|CREATE)\b)\w++~){0,4}?"
 _ROUTINE_KINDS = (
-    r"(?:DEFINER\s*+=\s*+\S++|(?:NON)?EDITIONABLE|TEMP|TEMPORARY|SECURE|CONSTRAINT|AGGREGATE)"
+    r"(?:DEFINER\s*+=\s*+\S++|(?:NON)?EDITIONABLE|TEMP|TEMPORARY|SECURE|CONSTRAINT|AGGREGATE"
+    r"|TABLE(?=~FUNCTION~[^\s(]))"
 )
 _ROUTINES = r"(?:PROC|PROCEDURE|FUNCTION|TRIGGER|PACKAGE|TYPE~BODY|EVENT|TASK|MACRO)\b"
 _PROCEDURE = r"(?:EXEC(?:UTE)?~(?:@\w++\s*+=\s*+)?(?:[\w\[\]]*+\.){0,2}\[?)?"
@@ -27,10 +27,11 @@ _PROCEDURE = r"(?:EXEC(?:UTE)?~(?:@\w++\s*+=\s*+)?(?:[\w\[\]]*+\.){0,2}\[?)?"
 _HEADS = (
     r"(?P<insert_all>INSERT~ALL\b)",
     r"(?P<insert>INSERT\b(?!\s*+(?:[,(]|ON\b|AS\b))|REPLACE~INTO\b)",
+    r"(?P<clear>TRUNCATE~(?!ON\b)(?:TABLE~)?(?:ONLY~)?|DELETE~FROM~(?![^;]{1,200}?\bWHERE\b))",
     r"(?P<into>INTO\b)",
     rf"(?P<routine>(?:{_CREATE}|ALTER~(?=PROC|TRIGGER~\S++~ON\b))(?:{_ROUTINE_KINDS}~){{0,3}}"
     rf"{_ROUTINES})",
-    rf"{_CREATE}(?:(?:{_TABLE_KINDS})~){{0,3}}TABLE\b(?P<create_table>)",
+    rf"{_CREATE}{_TABLE_KINDS}TABLE\b(?P<create_table>)",
     r"CREATE~UNIQUE~(?:\w++~){0,2}?INDEX\b(?P<unique_index>)",
     rf"{_CREATE}(?:TRANSIENT~)?(?:SCHEMA|DATABASE)\b(?P<create_schema>)",
     rf"(?P<view>{_CREATE}(?:(?!TABLE\b)\w++~){{0,3}}?(?:VIEW|SEQUENCE)~(?:IF~NOT~EXISTS\b)?)",
@@ -49,7 +50,8 @@ _HEADS = (
     r"(?P<load>COPY~INTO~(?![@'])|BULK~INSERT\b|LOAD~DATA\b[^;]{1,999}?\bINTO~TABLE\b)",
     r"COPY~[^\s(,;'][^;']{0,30000}?\bFROM\b(?P<copy>)",
     r"SELECT\b[^;()]{1,9999}?\bINTO\b(?P<select>)",
-    r"USE~(?!INDEX\b|KEY\b)(?P<use>)",
+    r"USE~(?!(?:INDEX|KEY|FROM)\b)[^\n;=,]{1,999}+(?![=,])(?P<use>)",
+    r"SET~(?P<variable>@\w++)\s*+=\s*+(?=N?')",
     r"(?P<search_path>SET~(?:(?:SESSION|LOCAL)~)?(?:search_path|CURRENT_SCHEMA|SCHEMA(?=\s*+'))\b)",
     r"(?P<skipped>(?:CREATE~(?:OR~REPLACE~)?|ALTER~)(?:RULE|POLICY|PUBLICATION|EXTENSION|FUNCTION"
     r"|ROLE|USER|DATABASE|SEQUENCE|VIEW|TYPE)\b|(?:EXPLAIN|PREPARE)~\w|SHOW~CREATE\b|MERGE~INTO\b)",
@@ -59,7 +61,7 @@ _HEADS = (
     r"(?P<client>(?:REM|REMARK|PROMPT)\b(?![ \t]*+(?:,|=[ \t]*+'))|\\|:(?:setvar|r|on)\b"
     r"|\.(?:print|mode|import|read|headers?|open)[ \t])",
 )
-_SPACE = r"(?:\s++|--[^\n]*+|/\*[^*]{0,999}+\*/|\*/)++"
+_SPACE = r"(?:\s++|--[^\n]*+|/\*!\d*+|/\*[^*]{0,999}+\*/|\*/)++"
 HEADS = re.compile("|".join(_HEADS).replace("~", _SPACE), re.IGNORECASE)
 
 _OPENS_NO_BLOCK = re.compile(r"(?i)BEGIN\s*+(?:;|(?:TRAN|TRANSACTION|WORK|DISTRIBUTED)\b)")

@@ -5,15 +5,15 @@ import re
 from typing import TextIO
 
 from ractgraph.errors import RactgraphError
-from ractgraph.sources.sql.dialects import UP_SECTION, Dialect, token_pattern
-from ractgraph.sources.sql.tokens import NOTHING, Token
+from ractgraph.sources.sql.dialects import Dialect, token_pattern
+from ractgraph.sources.sql.tokens import CLOSING, NOTHING, Token
 
 log = logging.getLogger(__name__)
 
 CHUNK = 1 << 20
 LOOKAHEAD = 1 << 15  # this much always follows the last token in `Lexer.text`
 MAX_DUMP_BYTES = 100 * 10**9
-MAX_VALUE_LENGTH = 250_000_000
+MAX_TOKEN_LENGTH = 250_000_000
 MAX_STATEMENT_TOKENS = 5_000_000
 
 _BATCH_END = re.compile(r"(?:[ \t]++\d++)?[ \t;]*+(?:--[^\n]*+)?(?:\n|\Z)")
@@ -25,7 +25,8 @@ _STARTERS = frozenset(["CREATE", "ALTER", "DROP", "INSERT", "COMMENT", "EXEC", "
 # T-SQL needs no semicolons. These words are reserved there, so they name no column.
 _TSQL_STARTERS = re.compile(
     r"(?i)(?:INSERT|EXEC|EXECUTE|PRINT|RAISERROR|GRANT|DECLARE|BEGIN|COMMIT|USE|TRUNCATE|WHILE)\b"
-    r"|IF\b(?!\s++EXISTS\s++[^\s(])|SET\s++(?!NULL\b|DEFAULT\b)[\w@]"
+    r"|SELECT\b"
+    r"|IF\b(?!\s++(?:NOT\s++)?EXISTS\s++[^\s(])|SET\s++(?!NULL\b|DEFAULT\b)[\w@]"
     r"|(?:UPDATE|DELETE)\s++(?!(?:CASCADE|SET|NO)\b)"
     r"|(?:ALTER|DROP)\s++(?:INDEX|VIEW|PROC|PROCEDURE|FUNCTION|TRIGGER|SCHEMA|DATABASE|TYPE)\b"
 )
@@ -92,9 +93,9 @@ class Lexer:
         if self._stream is None:
             return False
         waiting = len(self.text) - self.position
-        if waiting > MAX_VALUE_LENGTH:
+        if waiting > MAX_TOKEN_LENGTH:
             raise RactgraphError(
-                f"{self.place()}: a value or comment runs past {MAX_VALUE_LENGTH:,} characters. "
+                f"{self.place()}: a value or comment runs past {MAX_TOKEN_LENGTH:,} characters. "
                 "Close its quote, or dump the database without that table's rows."
             )
         chunk = self._stream.read(max(CHUNK, waiting))  # doubling keeps rescans linear
@@ -135,13 +136,11 @@ class Lexer:
             return self._string(text)
         if kind == "name":
             return Token(kind, unquote(text, text[0] == '"' and self.dialect.backslashes))
-        if kind == "number":
+        if kind in ("number", "path", "down"):
             return Token(kind, text)
         if kind == "unclosed":
             log.warning("%s: a quote or comment never closes; the rest is not read", self.place())
             self.position = len(self.text)
-        elif kind == "down":
-            self.skip_to(UP_SECTION)
         return Token("end", "", ";" if text == ";" else "")
 
     def back(self) -> None:
@@ -180,8 +179,12 @@ class Lexer:
         for _ in range(MAX_STATEMENT_TOKENS):
             token = self.next()
             word = token.word
-            if token.kind in ("", "end") or self._starts_statement(word, previous, open_groups):
-                if token.kind == "word":
+            if token.kind == "down" and open_groups:  # then it is just a comment
+                continue
+            if token.kind in ("", "end", "down") or self._starts_statement(
+                word, previous, open_groups
+            ):
+                if token.kind in ("word", "down"):
                     self.back()
                 for group in open_groups:
                     group.text = "unclosed"
@@ -191,12 +194,12 @@ class Lexer:
                     pass
                 if one_group and not open_groups:
                     return top, True
-            elif word == ">" and open_groups and open_groups[-1].word == "<":
+            elif open_groups and word == CLOSING[open_groups[-1].word]:
                 open_groups.pop()
             else:
                 siblings = open_groups[-1].items if open_groups else top
                 assert isinstance(siblings, list)
-                if word == "(" or (word == "<" and self._opens_type(previous)):
+                if word in ("(", "[") or (word == "<" and self._opens_type(previous)):
                     token = Token("group", "", word, [])
                     open_groups.append(token)
                 siblings.append(token)
@@ -212,9 +215,10 @@ class Lexer:
         return self.dialect.name in ("bigquery", "snowflake") or self._gap == self.start
 
     def _starts_statement(self, word: str, previous: Token, open_groups: list[Token]) -> bool:
-        if word in _STARTERS and previous.word not in (",", "(") and self.at(_NEXT_STATEMENT):
+        if word in _STARTERS and previous.word != "(" and self.at(_NEXT_STATEMENT):
             return True
-        return self.dialect.name == "tsql" and not open_groups and bool(self.at(_TSQL_STARTERS))
+        may_start = self.dialect.name == "tsql" and not open_groups and previous.word != "AS"
+        return may_start and bool(self.at(_TSQL_STARTERS))
 
     def _ends_batch(self) -> bool:
         return bool(_BATCH_END.match(self.text, self.position))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import takewhile
 from operator import itemgetter
 
 from ractgraph.sources.sql.catalog import Catalog
@@ -11,8 +12,14 @@ from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.dialects import quoted
 from ractgraph.sources.sql.lexer import Lexer
 from ractgraph.sources.sql.sampling import Layout, Sample, Sampler
-from ractgraph.sources.sql.tokens import Cursor, Name, Token, Unreadable
-from ractgraph.sources.sql.values import Parser, parse_csv_line, parse_line, parse_tuple, read_tuple
+from ractgraph.sources.sql.tokens import NOTHING, Cursor, Name, Token, Unreadable, split
+from ractgraph.sources.sql.values import (
+    Parser,
+    parse_csv_line,
+    parse_line,
+    parse_tuple,
+    read_values,
+)
 
 _MAX_HEAD_TOKENS = 30
 _MODIFIERS = (
@@ -41,7 +48,7 @@ class RowReader:
         self.catalog = catalog
         self.sampler = Sampler() if wanted else None
         self.early: dict[Name, tuple[Context, Sample]] = {}  # rows that came before their table
-        self._targets: dict[str, _Target] = {}
+        self._targets: dict[tuple[str, bool], _Target] = {}
 
     def forget(self) -> None:
         """Call when the same words may have come to mean another table or other columns."""
@@ -50,7 +57,7 @@ class RowReader:
     def insert(self, lexer: Lexer, context: Context) -> None:
         found = lexer.at(_HEAD)
         head = found[0] if found else ""
-        target = self._targets.get(head)
+        target = self._targets.get((head, lexer.dialect.backslashes))
         if target:
             lexer.position = lexer.start + len(head)
             target.repeats += 1
@@ -60,8 +67,8 @@ class RowReader:
                 return
             if head and lexer.text.endswith(head, 0, lexer.position):
                 target.head = head
-                self._targets[head] = target
-        self._read_tuples(lexer, target)
+                self._targets[head, lexer.dialect.backslashes] = target
+        self._read_valuess(lexer, target)
 
     def copy(self, lexer: Lexer, context: Context) -> None:
         cursor = Cursor(lexer.statement())
@@ -83,13 +90,25 @@ class RowReader:
             lexer.skip_to(_LINE_END)
         self._read_lines(lexer, target)
 
+    def clear(self, lexer: Lexer, context: Context) -> None:
+        """Seed scripts empty a table before they fill it, and may be there twice."""
+        self.forget()
+        for part in split(lexer.statement()):
+            table = self.catalog.find(context.name(part), context)
+            # A folder's script that only empties tables may sort after the one that fills them.
+            if table and table.sample.rows and part.peek().word in ("", "CASCADE", "RESTART"):
+                filled_here = table.sample.rows[0].layout.context.file == context.file
+                if self.sampler and (filled_here or context.migration):
+                    self.sampler.release(table.sample)
+                    table.sample = Sample()
+
     def mark_incomplete(self, name: Name, context: Context) -> None:
         if table := self.catalog.find(name, context):
             table.sample.complete = False
 
     def _read_head(self, lexer: Lexer, context: Context) -> _Target | None:
         tokens: list[Token] = []
-        while (token := lexer.next()).word not in ("VALUES", "VALUE") or _needs_name(tokens):
+        while (token := lexer.next()).word not in ("VALUES", "VALUE") or _is_no_keyword(tokens):
             if (
                 token.kind in ("", "end")
                 or token.word in _NOT_VALUES
@@ -107,6 +126,9 @@ class RowReader:
         ):
             return None
         name = context.name(cursor)
+        if token.word == "SET":
+            self._read_assignments(lexer, name, context)
+            return None
         if token.word not in ("VALUES", "VALUE"):
             self.mark_incomplete(name, context)
             return None
@@ -114,6 +136,17 @@ class RowReader:
             cursor.take()
         names = column_names(tokens[cursor.position - 1]) if cursor.seek("(") else None
         return self._target(name, names, partial(parse_tuple, lexer.dialect), context)
+
+    def _read_assignments(self, lexer: Lexer, name: Name, context: Context) -> None:
+        """MySQL's `INSERT INTO t SET a = 1, b = 2`."""
+        assigned = takewhile(lambda token: token.word != "ON", lexer.statement()[1:])
+        parts = split(list(assigned))
+        target = self._target(
+            name, [part.peek().text for part in parts], partial(parse_tuple, lexer.dialect), context
+        )
+        if self.sampler and target.sample:
+            values = [Cursor(part.tokens[2:]) for part in parts]
+            self.sampler.offer(target.sample, target.layout, [values], read_values)
 
     def _target(
         self, name: Name, names: list[str] | None, parse: Parser, context: Context
@@ -131,7 +164,7 @@ class RowReader:
         layout = Layout(parse, names, [whole.column(column) for column in listed], context)
         return _Target(table.sample, layout)
 
-    def _read_tuples(self, lexer: Lexer, target: _Target) -> None:
+    def _read_valuess(self, lexer: Lexer, target: _Target) -> None:
         head = target.head if target.repeats > _REPEATS_WORTH_A_PATTERN else ""
         while True:
             pattern = _tuples(lexer.dialect.backslashes, head)
@@ -157,7 +190,7 @@ class RowReader:
             if row is None:
                 raise Unreadable(f"the row at line {line} never closes")
             if self.sampler and target.sample:
-                self.sampler.offer(target.sample, target.layout, [row], read_tuple)
+                self.sampler.offer(target.sample, target.layout, [split(row.items)], read_values)
 
     def _read_lines(self, lexer: Lexer, target: _Target) -> None:
         """Read from the line break after COPY to the `\\.` line."""
@@ -179,9 +212,10 @@ class RowReader:
                 lexer.text += "\n"
 
 
-def _needs_name(tokens: list[Token]) -> bool:
-    """A table may be called `value`."""
-    return bool(tokens) and tokens[-1].word in ("INTO", ".")
+def _is_no_keyword(tokens: list[Token]) -> bool:
+    """A table may be called `value`, and OVERRIDING SYSTEM VALUE comes before VALUES."""
+    before, last = [NOTHING, NOTHING, *tokens][-2:]
+    return last.word in ("INTO", ".") or before.word == "OVERRIDING"
 
 
 def _option(options: list[Token], word: str, default: str) -> str:

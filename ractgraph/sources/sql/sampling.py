@@ -72,12 +72,16 @@ class Sampler:
             if sample.rate < 1:
                 sample.next_number += int(math.log(1 - self._random()) / math.log1p(-sample.rate))
 
+    def release(self, sample: Sample) -> None:
+        self._size -= sum(row.size for row in sample.rows)
+        sample.rows = []
+
     def draw(self, samples: list[Sample]) -> list[Row]:
         """Empty the samples of one table's parts into one, in the order of the script."""
         rate = min(sample.rate for sample in samples)
         rows = [row for sample in samples for row in sample.rows if row.lot < rate]
         for sample in samples:
-            sample.rows = []
+            self.release(sample)
         rows.sort(key=_lot)
         return sorted(rows[: self.limit], key=lambda row: row.number)
 

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ractgraph.sources.sql import statements
@@ -15,10 +16,11 @@ from ractgraph.sources.sql.alter import alter_table
 from ractgraph.sources.sql.catalog import Catalog, Missing
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.create import create_table, create_unique_index, select_into
+from ractgraph.sources.sql.dialects import UP_SECTION
 from ractgraph.sources.sql.heads import FIRST_WORDS, HEADS, skip_routine, skip_statement
 from ractgraph.sources.sql.lexer import Lexer
 from ractgraph.sources.sql.rows import RowReader
-from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable
+from ractgraph.sources.sql.tokens import NOTHING, Cursor, Token, Unreadable
 
 Handler = Callable[[Catalog, Context, Cursor], None]
 
@@ -61,6 +63,7 @@ class Scripts:
         self.rows = RowReader(self.catalog, samples)
         # Statements that came before the table that they need, by its name.
         self._waiting: dict[str, list[_Statement]] = defaultdict(list)
+        self._variables: dict[str, Token] = {}
 
     def read(self, lexer: Lexer, migration: bool) -> None:
         self._walk(lexer, Context(lexer.file, 1, lexer.dialect.name, migration), 0)
@@ -83,7 +86,9 @@ class Scripts:
     def _walk(self, lexer: Lexer, context: Context, nesting: int) -> Context:
         many_tables = False  # inside Oracle's INSERT ALL
         while (token := lexer.next()).kind:
-            if token.kind == "end":
+            if token.kind == "down":
+                lexer.skip_to(UP_SECTION)
+            elif token.kind == "end":
                 many_tables = False
             elif token.kind == "string" and _TABLE_IN_TEXT.search(token.text):
                 context.at(lexer.line()).warn("a CREATE TABLE inside quotes is left out")
@@ -110,9 +115,21 @@ class Scripts:
                 lexer.position = head.end()
             tokens = lexer.statement()
             self.rows.forget()
+            if kind == "property":  # Entity Framework passes each description in a variable
+                tokens = [
+                    token if following.word == "=" else self._variables.get(token.word, token)
+                    for token, following in pairwise([*tokens, NOTHING])
+                ]
             if kind in _SETTINGS:
                 return _SETTINGS[kind](context, Cursor(tokens))
             self._run(_Statement(_HANDLERS[kind], context, tokens))
+        elif kind == "variable" and context.dialect == "tsql":
+            lexer.position = head.end()
+            self._variables[head[kind].upper()] = lexer.next()
+            lexer.back()
+        elif kind == "clear":
+            lexer.position = head.end()
+            self.rows.clear(lexer, context)
         elif kind == "copy":
             self.rows.copy(lexer, context)
         elif kind == "routine":

@@ -23,7 +23,7 @@ def drop_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
             catalog.temporary.discard(name.name.casefold())
             continue
         # A dump drops each table before it creates it, which must spare namesakes elsewhere.
-        strictly = not context.migration and (optional or bool(context.search_path))
+        strictly = optional or bool(context.search_path)
         if table := catalog.find(name, context, strictly):
             catalog.drop(table, cascade)
 

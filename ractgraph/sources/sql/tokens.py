@@ -1,9 +1,11 @@
 """Tokens, with what stands in brackets folded into one, and a cursor for reading them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+CLOSING = {"(": ")", "[": "]", "<": ">"}
 _MAX_SHOWN_DEPTH = 20
 _PLACEHOLDER = re.compile(r"[@&:{]|\$[({]")
 
@@ -14,10 +16,12 @@ class Unreadable(Exception):
 
 @dataclass(slots=True)
 class Token:
-    kind: str  # word, name (a quoted one), string, number, symbol, group, end, or "" past the last
+    # word, name (a quoted one), string, binary, number, symbol, path, group, end (of a statement),
+    # down (where a migration's undo section starts), or "" past the last
+    kind: str
     text: str  # without quotes or escapes
     word: str = ""  # a word in upper case, a symbol, or a group's opening bracket
-    items: "list[Token] | tuple[()]" = ()
+    items: "Sequence[Token]" = ()
 
     @property
     def is_name(self) -> bool:
@@ -45,7 +49,7 @@ def qualified(parts: list[str], quoted: bool = False) -> Name:
 
 
 class Cursor:
-    def __init__(self, tokens: list[Token] | tuple[()]) -> None:
+    def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
         self.position = 0
 
@@ -115,7 +119,7 @@ class Cursor:
 
     def text(self) -> str | None:
         """The string that comes next, with those that continue it."""
-        pieces = []
+        pieces: list[str] = []
         while self.peek().kind == "string" or (not pieces and self.peek().kind == "name"):
             pieces.append(self.take().text)
             if self.peek(1).kind == "string":
@@ -127,7 +131,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def split(tokens: list[Token] | tuple[()], *separators: str) -> list[Cursor]:
+def split(tokens: Sequence[Token], *separators: str) -> list[Cursor]:
     """The parts between commas, or between the given separators, without the empty ones."""
     separators = separators or (",",)
     parts: list[list[Token]] = [[]]
@@ -139,7 +143,7 @@ def split(tokens: list[Token] | tuple[()], *separators: str) -> list[Cursor]:
     return [Cursor(part) for part in parts if part]
 
 
-def spell(tokens: list[Token] | tuple[()], depth: int = 0) -> str:
+def spell(tokens: Sequence[Token], depth: int = 0) -> str:
     """Tokens as text, spaced in one way whatever the script did: `numeric(9,2)`."""
     pieces = []
     previous = NOTHING
@@ -148,7 +152,7 @@ def spell(tokens: list[Token] | tuple[()], depth: int = 0) -> str:
             pieces.append(" ")
         if token.kind == "group":
             inner = spell(token.items, depth + 1) if depth < _MAX_SHOWN_DEPTH else ""
-            pieces.append(token.word + inner + (")" if token.word == "(" else ">"))
+            pieces.append(token.word + inner + CLOSING[token.word])
         elif token.kind == "string":
             pieces.append("'" + token.text.replace("'", "''") + "'")
         else:

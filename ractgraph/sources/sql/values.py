@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache
 from types import EllipsisType
 
+from ractgraph.sources.draft import MAX_VALUE_LENGTH
 from ractgraph.sources.sql.dialects import Dialect, quoted
 from ractgraph.sources.sql.lexer import Lexer, unescape, unquote
 from ractgraph.sources.sql.tokens import Cursor, Token, split
@@ -16,7 +17,6 @@ Value = str | EllipsisType | None
 Values = list[Value]
 Parser = Callable[[str], Values]
 
-MAX_KEPT_LENGTH = 2000
 _MAX_DEPTH = 10
 _WORDS: dict[str, Value] = {"NULL": None, "TRUE": "true", "FALSE": "false"}
 _WRAPPERS = re.compile(r"(?:TRY_|SAFE_)?CAST|(?:TO|PARSE)_\w+|DATE|DATETIME|TIMESTAMP|TIME|JSON")
@@ -27,7 +27,7 @@ _DATE_FIELDS = {
 }  # fmt: skip
 _DATE_FIELD = re.compile(f"({'|'.join(_DATE_FIELDS)})\\d?")
 _NANOSECONDS = re.compile(r"(?<=[.,]\d{6})\d{1,3}\b")
-_CODE_POINT = re.compile(r"\\(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})")
+_CODE_POINT = re.compile(r"\\u?(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})")
 
 
 def parse_tuple(dialect: Dialect, row: str) -> Values:
@@ -35,25 +35,26 @@ def parse_tuple(dialect: Dialect, row: str) -> Values:
     values: Values = []
     for string, number, word, other in _literals(dialect.backslashes).findall(row, 1):
         if other:
-            return read_tuple(Lexer(row[1:], None, dialect, "a row").group())
+            group = Lexer(row[1:], None, dialect, "a row").group()
+            return read_values(split(group.items)) if group else []
         if string:
-            values.append(unquote(string, dialect.backslashes)[:MAX_KEPT_LENGTH])
+            values.append(unquote(string, dialect.backslashes)[:MAX_VALUE_LENGTH])
         else:
-            values.append(number[:MAX_KEPT_LENGTH] or _WORDS.get(word.upper(), ...))
+            values.append(number[:MAX_VALUE_LENGTH] or _WORDS.get(word.upper(), ...))
     return values
 
 
-def read_tuple(group: Token | None) -> Values:
-    values = [_expression(part, 0) for part in split(group.items)] if group else []
-    return [value[:MAX_KEPT_LENGTH] if isinstance(value, str) else value for value in values]
+def read_values(expressions: list[Cursor]) -> Values:
+    values = [_expression(part, 0) for part in expressions]
+    return [value[:MAX_VALUE_LENGTH] if isinstance(value, str) else value for value in values]
 
 
 def parse_line(separator: str, null: str, line: str) -> Values:
     """A line of COPY's text format."""
     fields = line.split(separator)
-    if "\\" not in line and null == r"\N" and len(line) <= MAX_KEPT_LENGTH:
+    if "\\" not in line and null == r"\N" and len(line) <= MAX_VALUE_LENGTH:
         return list(fields)
-    return [None if text == null else unescape(text[:MAX_KEPT_LENGTH], "") for text in fields]
+    return [None if text == null else unescape(text[:MAX_VALUE_LENGTH], "") for text in fields]
 
 
 def parse_csv_line(separator: str, null: str, line: str) -> Values:
@@ -61,7 +62,7 @@ def parse_csv_line(separator: str, null: str, line: str) -> Values:
         fields = next(csv.reader([line], delimiter=separator), [])
     except (csv.Error, ValueError):
         return []
-    return [None if text == null else text[:MAX_KEPT_LENGTH] for text in fields]
+    return [None if text == null else text[:MAX_VALUE_LENGTH] for text in fields]
 
 
 @cache
@@ -78,7 +79,7 @@ def _expression(cursor: Cursor, depth: int) -> Value:
         cursor.take()
     if cursor.peek().word in ("-", "+") and cursor.peek(1).kind == "number":
         sign = cursor.take().text.strip("+")
-        return sign + cursor.take().text if not cursor.peek(1).kind else ...
+        return _join([sign, _term(cursor, depth)])
     terms = split(cursor.rest(), "||", "+")
     pieces = [_term(term, depth) for term in terms]
     if len(pieces) == 1:

@@ -1,0 +1,18 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE IF NOT EXISTS `kite` (`id` INTEGER PRIMARY KEY AUTOINCREMENT, [tail length] UNSIGNED BIG INT, 'note', data BLOB);
+INSERT INTO kite VALUES(1,3,'ends in \',X'00');
+INSERT INTO kite VALUES(2,1.5e+20,replace('a\nb','\n',char(10)),NULL);
+CREATE TABLE flight (kite_id REFERENCES KITE DEFERRABLE INITIALLY DEFERRED, day TEXT, UNIQUE (kite_id, day) ON CONFLICT REPLACE CHECK (day > '')) STRICT;
+CREATE TRIGGER t AFTER INSERT ON kite BEGIN SELECT CASE WHEN 1 THEN 2 END; INSERT INTO flight VALUES (new.id, 'x'); END;
+CREATE TABLE "new_kite" ("id" INTEGER NOT NULL PRIMARY KEY, "note" TEXT, "colour" TEXT);
+INSERT INTO "new_kite" ("id", "note") SELECT "id", "note" FROM "kite";
+DROP TABLE "kite";
+ALTER TABLE "new_kite" RENAME TO "kite";
+CREATE TABLE line (text TEXT);
+INSERT INTO line VALUES('ends in \'),(replace('a\nb','\n',char(10))),(unistr('\u00e9'));
+CREATE VIRTUAL TABLE search USING fts5(title, body UNINDEXED, tokenize = 'porter');
+CREATE TABLE sqlite_stat1(tbl,idx,stat);
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('kite',2);
+COMMIT;
