@@ -1,0 +1,33 @@
+"""The order in which evidence is gathered. Columns inform tables, and tables inform columns."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from ractgraph.matching import context
+from ractgraph.matching.local import Features
+from ractgraph.matching.pairing import Level, Pairing
+
+
+class Step(NamedTuple):
+    name: str
+    level: Literal["columns", "tables"]
+    gather: tuple[Callable[[Pairing], Features], ...]
+
+    def prepare(self, pairing: Pairing) -> Level:
+        level: Level = getattr(pairing, self.level)
+        for gather in self.gather:
+            level.features |= gather(pairing)
+        return level
+
+
+# A pair of schemas goes through these alone, and through the rest with word from the other pairs.
+ALONE = (
+    Step("local", "columns", ()),
+    Step("tables", "tables", (context.shared_columns,)),
+    Step("joins", "tables", (context.neighbours,)),
+    Step("context", "columns", (context.alignment, context.rivals)),
+)
+TOGETHER = (
+    Step("realign", "tables", (context.shared_columns, context.neighbours)),
+    Step("final", "columns", (context.alignment, context.rivals)),
+)

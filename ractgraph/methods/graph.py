@@ -1,0 +1,121 @@
+"""The default method: shortlist, align tables along the joins, score with learned stages."""
+
+from functools import cache, partial
+from itertools import combinations
+
+from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching import holistic, steps
+from ractgraph.matching.answer import answer, ranking
+from ractgraph.matching.pairing import Pairing, Task, begin
+from ractgraph.matching.scorer import EVIDENCE, Scorer, load_scorer
+from ractgraph.matching.side import read_sides
+from ractgraph.matching.texts import WORD_BUDGET
+from ractgraph.matching.thirds import add_agreement
+from ractgraph.methods.resources import Resources
+from ractgraph.options import MatchOptions
+from ractgraph.problem import Feedback, Floats, Outcome, Problem, SchemaPair
+from ractgraph.ract.model import TableModel
+from ractgraph.ract.scope import tables_of, trained_together
+
+ENCODER = SMALL_ENCODER
+
+# Up to this many schemas, pairs that nobody asked for are scored too, for what they say of the rest.
+_FEW_SCHEMAS = 5
+
+
+def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
+    scorer = load_scorer(options.scorer)
+    tasks = prepare(problem, options, resources)
+    with resources.stage("score"):
+        scored = resources.map(partial(_score_alone, scorer), list(tasks.values()))
+        pairings = dict(zip(tasks, scored, strict=True))
+        add_agreement(pairings)
+        scored = resources.map(partial(_score_together, scorer), list(pairings.values()))
+        pairings = dict(zip(tasks, scored, strict=True))
+    with resources.stage("select"):
+        return conclude(problem, options, scorer, tasks, pairings)
+
+
+def prepare(
+    problem: Problem, options: MatchOptions, resources: Resources, word_budget: int = WORD_BUDGET
+) -> dict[SchemaPair, Task]:
+    """Encode the schemas and train the holistic model. Pairs are in the order of their names."""
+    names = sorted(problem.schemas)
+    with resources.stage("encode"):
+        embed = resources.encoder(options.encoder or ENCODER).embed
+        read = read_sides([problem.schemas[name] for name in names], embed, word_budget)
+        sides = dict(zip(names, read, strict=True))
+
+    @cache
+    def model(members: tuple[str, ...]) -> TableModel:
+        parts = (
+            [source[name] for name in members] for source in (problem.schemas, sides, problem.views)
+        )
+        return holistic.learn(*parts, options, resources.model)
+
+    @cache
+    def hidden(members: tuple[str, ...], name: str) -> Floats:
+        return holistic.hidden_state(model(members), sides[name])
+
+    def forecast(source: str, target: str) -> holistic.Forecast:
+        members = trained_together(names, (source, target), options.model_type)
+        outputs = holistic.outputs(model(members), tables_of(problem, members, target))
+        return holistic.Forecast(hidden(members, source), outputs)
+
+    with resources.stage("train"):
+        return {
+            (a, b): Task(
+                sides[a],
+                sides[b],
+                (forecast(a, b), forecast(b, a)),
+                (
+                    problem.feedback.get((a, b), Feedback()),
+                    problem.feedback.get((b, a), Feedback()),
+                ),
+                options.top_k,
+            )
+            for a, b in combinations(names, 2)
+            if len(names) <= _FEW_SCHEMAS or {(a, b), (b, a)} & set(problem.directions)
+        }
+
+
+def _score_alone(scorer: Scorer, task: Task) -> Pairing:
+    pairing = begin(task)
+    for step in steps.ALONE:
+        scorer.stages[step.name].apply(step.prepare(pairing))
+    return pairing
+
+
+def _score_together(scorer: Scorer, pairing: Pairing) -> Pairing:
+    for step in steps.TOGETHER:
+        scorer.stages[step.name].apply(step.prepare(pairing))
+    return pairing
+
+
+def conclude(
+    problem: Problem,
+    options: MatchOptions,
+    scorer: Scorer,
+    tasks: dict[SchemaPair, Task],
+    pairings: dict[SchemaPair, Pairing],
+) -> Outcome:
+    encoder = options.encoder or ENCODER
+    threshold = scorer.threshold if options.threshold is None else options.threshold
+    outcome = Outcome(
+        encoder, {}, threshold=threshold, calibrated=encoder == scorer.encoder, evidence=EVIDENCE
+    )
+    for (a, b), pairing in pairings.items():
+        reached = []
+        for backward, direction in enumerate([(a, b), (b, a)]):
+            if direction in problem.directions:
+                forecast = tasks[a, b].forecasts[backward]
+                outcome.rankings[direction], allowed = ranking(
+                    pairing, bool(backward), forecast, options.top_k, options.top_t
+                )
+                reached.append(allowed)
+        if reached:
+            columns = pairing.columns
+            suggested = (columns.belief() >= threshold) & (columns.verdicts != 0)
+            suggested &= reached[0] | reached[-1]
+            outcome.suggestions[a, b], outcome.alignments[a, b] = answer(pairing, suggested, (a, b))
+    return outcome
