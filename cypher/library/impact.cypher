@@ -12,9 +12,9 @@ CALL (t, c) {
   WHERE CASE toLower(trim(toStringOrNull(m.status)))
         WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
   RETURN other, 'loses a match' AS effect, m.status AS status, COLLECT {
-    MATCH (other)-[m:MATCHES]-(rest:Ractgraph:Column)
+    MATCH (other)-[n:MATCHES]-(rest:Ractgraph:Column)
     WHERE rest.schema = t.schema AND rest.table <> t.table
-      AND toLower(trim(toStringOrNull(m.status))) <> 'rejected'
+      AND toLower(trim(toStringOrNull(n.status))) <> 'rejected'
     RETURN rest.uid ORDER BY rest.uid
   } AS instead
 }

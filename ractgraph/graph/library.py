@@ -71,7 +71,7 @@ def query(graph: Graph, name: str, /, **parameters: str) -> list[dict[str, Any]]
 
     def run(tx: Transaction) -> list[dict[str, Any]]:
         rows = tx.run_text(chosen.cypher, _resolved(tx, given))
-        return [{key: _plain(value) for key, value in row.items()} for row in rows]
+        return [{key: _plain(value) for key, value in dict(row).items()} for row in rows]
 
     def decide(tx: Transaction) -> list[dict[str, Any]]:
         decisions.settle(tx)

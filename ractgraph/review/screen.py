@@ -54,7 +54,7 @@ class ReviewScreen(App[None]):
         ("u", "undo"),
         ("j", "move(1)"),
         ("k", "move(-1)"),
-        ("escape", "back"),
+        ("escape", "cancel"),
         ("question_mark", "keys"),
         ("q", "quit"),
         Binding("ctrl+c", "quit", priority=True),
@@ -123,7 +123,7 @@ class ReviewScreen(App[None]):
         options = self.query_one(OptionList)
         (options.action_cursor_down if step > 0 else options.action_cursor_up)()
 
-    def action_back(self) -> None:
+    def action_cancel(self) -> None:
         if self.entered:
             self._stop_typing()
         else:

@@ -1,0 +1,145 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import ractgraph
+from ractgraph import RactgraphError, review
+from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.examples import FOLDER
+from tests.review.world import edges, load, odd, statuses, table, trade
+
+MAIL = "shop.people.mail", "erp.client.email"
+FAX = "shop.people.mail", "erp.client.fax"
+
+
+def held(graph):
+    return [(d.source_uid, d.target_uid, d.verdict) for d in review.list_decisions(graph)]
+
+
+def test_commands_decide_list_and_clear(graph, cli):
+    trade(graph)
+    done = cli(
+        "accept", "SHOP.People.mail", MAIL[1], "--note", " same ", env={"RACTGRAPH_USER": "kim"}
+    )
+    assert done.stdout == "Accepted shop.people.mail ~ erp.client.email\n"
+    assert "(was accepted, by kim)" in cli("reject", *MAIL[::-1]).stdout
+    assert json.loads(cli("no-match", MAIL[0], "erp", "--json").stdout)["verdict"] == "no_match"
+    cli("clear", *MAIL)
+    assert [line.split()[:3] for line in cli("decisions").stdout.splitlines()[2:]] == [
+        ["no_match", MAIL[0], "erp"]
+    ]
+    first, *later = json.loads(cli("decisions", "--history", "--json").stdout)
+    assert (first["by"], first["via"], first["note"]) == ("kim", "cli", "same")
+    assert [d["verdict"] for d in later] == ["rejected", "no_match", "cleared"]
+    refused = cli("review", check=False)
+    assert refused.returncode == 1 and "needs a terminal" in refused.stderr
+
+
+def test_short_commands_import_no_heavy_library(graph):
+    trade(graph)
+    script = f"""
+import sys
+from ractgraph.cli import app
+for arguments in (["accept", *{MAIL}], ["lineage", "{MAIL[0]}"], ["query", "conflicts"]):
+    app(arguments, standalone_mode=False)
+print(sorted({{"numpy", "pandas", "torch", "textual"}} & set(sys.modules)))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert done.stdout.splitlines()[-1] == b"[]"
+
+
+@pytest.mark.parametrize("verdict", [review.accept, review.reject])
+@pytest.mark.parametrize(
+    "pair", [MAIL, FAX, ("shop.people", "erp.client"), ("erp.client", "shop.people.mail")]
+)
+def test_clearing_leaves_the_edges_as_they_were(graph, verdict, pair):
+    trade(graph)
+    before = edges(graph)
+    verdict(graph, *pair)
+    assert [d[:2] for d in held(graph)] == [pair]
+    review.clear(graph, *pair[::-1])
+    assert (edges(graph), held(graph)) == (before, [])
+
+
+def test_a_rejected_table_rules_out_suggestions_but_not_accepted_pairs(graph):
+    trade(graph)
+    review.accept(graph, *MAIL)
+    review.reject(graph, "shop.people", "erp.client")
+    found = {(m.source_uid, m.status) for m in ractgraph.matches(graph, "shop", "erp")}
+    assert found == {(MAIL[0], "accepted"), ("shop.orders.total", "suggested")}
+
+
+def test_accepting_ends_a_no_match_and_undo_brings_it_back(graph):
+    trade(graph)
+    review.no_match(graph, MAIL[0], "erp", "not kept there")
+    assert frozenset(MAIL) not in statuses(graph)
+    step = review.decide(graph, *FAX[::-1], "accepted")
+    assert held(graph) == [(*FAX[::-1], "accepted")]
+    review.undo(graph, step)
+    assert [(d.verdict, d.note) for d in review.list_decisions(graph)] == [
+        ("no_match", "not kept there")
+    ]
+
+
+def test_undo_keeps_what_was_decided_otherwise_since(graph):
+    trade(graph)
+    step = review.decide(graph, *MAIL, "accepted")
+    review.reject(graph, *MAIL)
+    assert review.undo(graph, step).recorded == []
+    assert held(graph) == [(*MAIL, "rejected")]
+
+
+def test_mistakes_are_named_and_record_nothing(graph):
+    trade(graph)
+    review.accept(graph, *MAIL)
+    for mistake, words in [
+        (
+            lambda: review.accept(graph, "shop.people.mial", MAIL[1]),
+            "Did you mean shop.people.mail",
+        ),
+        (lambda: review.accept(graph, MAIL[0], "shop.people.id"), "Both are in shop"),
+        (lambda: review.reject(graph, MAIL[0], "erp"), "erp is a schema"),
+        (lambda: review.accept(graph, "", "."), "There is no column or table"),
+        (lambda: review.no_match(graph, "shop.people", "erp"), "name a column"),
+        (lambda: review.no_match(graph, MAIL[1], "shop"), "Reject or clear that first"),
+        (lambda: review.clear(graph, *FAX), "There is no decision"),
+        (lambda: review.accept(graph, *FAX, note="x" * 10_001), "Shorten"),
+        (lambda: review.list_decisions(graph, "shopp"), "Did you mean shop"),
+    ]:
+        with pytest.raises(RactgraphError, match=words):
+            mistake()
+    assert len(review.list_decisions(graph, history=True)) == 1
+
+
+def test_a_decision_on_a_vanished_column_is_listed_and_can_be_cleared(graph):
+    trade(graph)
+    review.accept(graph, *MAIL)
+    load(graph, shop=[table("people", "id name")])
+    assert len(review.list_decisions(graph, "shop", "erp")) == 1
+    assert review.list_decisions(graph, "mart") == []
+    review.clear(graph, *MAIL)
+    assert held(graph) == []
+
+
+def test_odd_names_and_notes_stay_text(graph, cli):
+    pairs = odd(graph)
+    for pair in pairs:
+        assert review.accept(graph, *pair, note=pair[0]).note == pair[0]
+    assert statuses(graph) == dict.fromkeys(map(frozenset, pairs), "accepted")
+    listed = cli("decisions").stdout
+    assert "\x1b" not in listed
+    assert all(uid.replace("\x1b", r"\x1b") in listed for pair in pairs for uid in pair)
+
+
+def test_decisions_hold_through_a_real_rematch(graph):
+    options = ractgraph.MatchOptions(method="cosine", encoder=SMALL_ENCODER, threshold=0.5)
+    first = ractgraph.match(graph, FOLDER / "shop.csv", FOLDER / "erp.csv", options=options)
+    best = first.matches[0].source_uid, first.matches[0].target_uid
+    unlikely = "shop.products.weight_kg", "erp.CLIENT.TEL_NO"
+    review.reject(graph, *best)
+    review.accept(graph, *unlikely)
+    assert not ractgraph.match(graph, options=options).reused
+    assert frozenset(best) not in statuses(graph)
+    assert statuses(graph)[frozenset(unlikely)] == "accepted"
