@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ractgraph.export.feeds import Feeds
-from ractgraph.export.index import Index, TableRef
+from ractgraph.export.index import ColumnRef, Index, TableRef
 from ractgraph.export.joins import Joins
 from ractgraph.records import Mapping
+
+Votes = list[list[ColumnRef]]  # for each target column that has any, its source columns
 
 
 @dataclass
@@ -33,16 +35,21 @@ class Anchors:
 
     def choose(self, target: TableRef, feeds: dict[str, Feeds]) -> Anchor:
         """`feeds` are by column name. Each test narrows the field, until one table is left."""
+        # Where there are matches, answers have no say: filling a column must not change the rows.
+        votes = [own.matched for own in feeds.values() if own.matched] or [
+            own.sources for own in feeds.values() if own.sources
+        ]
         accepted = self._decided[target.uid, "accepted"]
         rejected = self._decided[target.uid, "rejected"]
-        hosts = [column.table for own in feeds.values() for column in own.sources]
         aligned = {
             table: score
             for table, score in self._aligned[target.uid].items()
-            if table not in rejected and (not hosts or self._reach(table, feeds))
+            if table not in rejected and (not votes or self._reach(table, votes))
         }
-        pool = [*accepted] or [t for t in dict.fromkeys([*aligned, *hosts]) if t not in rejected]
-        for why, passing in self._tests(target, feeds, aligned, pool):
+        hosts = dict.fromkeys([*aligned, *(column.table for own in votes for column in own)])
+        pool = [*accepted] or [table for table in hosts if table not in rejected]
+        key = [feeds[name] for name in target.table.primary_key]
+        for why, passing in self._tests(target, pool, key, votes, aligned):
             pool[:] = [table for table in pool if table in passing] or pool  # later tests see it
             if len(pool) == 1 and pool[0] in passing:
                 rivals = [t for t in accepted or aligned if not self._joins.paths(pool[0], t)]
@@ -52,41 +59,34 @@ class Anchors:
     def _tests(
         self,
         target: TableRef,
-        feeds: dict[str, Feeds],
-        aligned: dict[TableRef, float],
         pool: list[TableRef],
+        key: list[Feeds],
+        votes: Votes,
+        aligned: dict[TableRef, float],
     ) -> Iterator[tuple[str, list[TableRef]]]:
-        key = [feeds[name] for name in target.table.primary_key]
         keyed = [table for table in pool if _identifies(table, key)]
-        yield (
-            "its key is accepted as this table's key",
-            keyed if all(f.reviewed for f in key) else [],
-        )
+        if all(own.accepted for own in key):
+            yield "its key is accepted as this table's key", keyed
         best = max((aligned[table] for table in pool if table in aligned), default=None)
         yield "aligned, unreviewed", [table for table in aligned if aligned[table] == best]
         yield "its key matches this table's key, unreviewed", keyed
         # Reach alone would favour a table of events, which repeats each row of a table of things.
-        counts = {table: (_own(table, feeds), self._reach(table, feeds)) for table in pool}
-        yield (
-            "it holds and reaches the most matches",
-            [t for t, n in counts.items() if not any(_beats(m, n) for m in counts.values())],
-        )
+        counts = {table: (_own(table, votes), self._reach(table, votes)) for table in pool}
+        unbeaten = [t for t, n in counts.items() if not any(_beats(m, n) for m in counts.values())]
+        yield "it holds and reaches the most matches", unbeaten
         yield "it has the same name", [table for table in pool if _stem(table) == _stem(target)]
 
-    def _reach(self, table: TableRef, feeds: dict[str, Feeds]) -> int:
-        return sum(
-            any(self._joins.paths(table, column.table) for column in own.sources)
-            for own in feeds.values()
-        )
+    def _reach(self, table: TableRef, votes: Votes) -> int:
+        return sum(any(self._joins.paths(table, column.table) for column in own) for own in votes)
 
 
 def _identifies(table: TableRef, key: list[Feeds]) -> bool:
-    names = [[column.name for column in own.sources if column.table is table] for own in key]
+    names = [[column.name for column in own.matched if column.table is table] for own in key]
     return all(names) and table.is_unique([n for own in names for n in own], trust_inferred=True)
 
 
-def _own(table: TableRef, feeds: dict[str, Feeds]) -> int:
-    return sum(any(column.table is table for column in own.sources) for own in feeds.values())
+def _own(table: TableRef, votes: Votes) -> int:
+    return sum(any(column.table is table for column in own) for own in votes)
 
 
 def _beats(a: tuple[int, int], b: tuple[int, int]) -> bool:

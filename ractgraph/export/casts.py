@@ -135,7 +135,7 @@ def _read(declared: str) -> _Type | None:
 
 def _measured(parsed: exp.DataType) -> _Type | None:
     name = getattr(parsed.this, "name", "")
-    numbers = [int(part.name) for part in parsed.expressions if part.name.isdecimal()]
+    numbers = [int(part.name) for part in parsed.expressions if part and part.name.isdecimal()]
     if bits := _INTEGER_BITS.get(name.removeprefix("U")):
         signed = not name.startswith("U")
         return _Type("integer", len(str(2 ** (bits - signed))), 0, bits - signed, signed)

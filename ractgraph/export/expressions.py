@@ -47,8 +47,8 @@ def read_expression(
         if isinstance(node.this, exp.Identifier) and node.name.casefold() not in derived:
             table = _table(index, node.name, node.db)
             node.meta["uid"] = table.uid
-            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this.copy()))
             _name_table(node, table, "this")
+            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this.copy()))
     for column in columns:
         _bind(column, found, index, home)
     return found

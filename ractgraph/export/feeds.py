@@ -27,25 +27,32 @@ class Answer(BaseModel):
 class Feeds:
     matches: list[ColumnPair] = field(default_factory=list)  # accepted, or failing any, suggested
     passed_over: list[ColumnPair] = field(default_factory=list)
-    sources: list[ColumnRef] = field(default_factory=list)  # of the expression, or of `matches`
+    matched: list[ColumnRef] = field(default_factory=list)  # the source of each of `matches`
     answer: Answer = field(default_factory=Answer)
     expression: Expression | None = None
     fault: str | None = None  # why the answer no longer fits the source
 
     @property
-    def reviewed(self) -> bool:
-        return bool(self.expression) or all(m.status == "accepted" for m in self.matches)
+    def accepted(self) -> bool:
+        return all(match.status == "accepted" for match in self.matches)
+
+    @property
+    def sources(self) -> list[ColumnRef]:
+        if self.fault or self.answer.none:
+            return []
+        return self.expression.joined if self.expression else self.matched
 
 
 def gather(mapping: Mapping, source: Index) -> defaultdict[str, Feeds]:
     """By the target column's uid."""
     feeds: defaultdict[str, Feeds] = defaultdict(Feeds)
     accepted = {match.target_uid for match in mapping.matches if match.status == "accepted"}
-    for match in mapping.matches:
+    places = {uid: place for place, uid in enumerate(source.columns)}
+    for match in sorted(mapping.matches, key=lambda match: places[match.source_uid]):
         own = feeds[match.target_uid]
         if match.status == ("accepted" if match.target_uid in accepted else "suggested"):
             own.matches.append(match)
-            own.sources.append(source.columns[match.source_uid])
+            own.matched.append(source.columns[match.source_uid])
         else:
             own.passed_over.append(match)
     for column in without_match(mapping, source.name):
@@ -71,10 +78,7 @@ def _answer(feeds: Feeds, decision: Decision, source: Index) -> None:
         answer = feeds.answer = Answer.model_validate_json(decision.answer or "")
         if answer.expr is not None:
             feeds.expression = read_expression(answer.expr, dialect_named(answer.dialect), source)
-            feeds.sources = feeds.expression.joined
     except ValidationError:
         feeds.fault = "It can't be read."
     except RactgraphError as error:
         feeds.fault = str(error)
-    if feeds.fault or feeds.answer.none:
-        feeds.sources = []

@@ -19,6 +19,14 @@ class TableRef:
         """The name, after its namespace where the schema has several."""
         return split_uid(self.uid)[1:]
 
+    @property
+    def sql_parts(self) -> list[str]:
+        """SQL finds a table without its namespace only in a database's default one."""
+        namespace = self.table.namespace
+        if namespace and namespace.lower() not in ("public", "dbo", "main"):
+            return [namespace, self.table.name]
+        return self.parts
+
     def is_unique(self, names: Collection[str], trust_inferred: bool = False) -> bool:
         """Whether no two rows agree in all of these columns."""
         table = self.table

@@ -54,8 +54,8 @@ class Plan:
     left_behind: set[str]  # source columns that a person has declared to have no match
 
     def questions(self) -> list[Question]:
-        asked = (own.question for table in self.tables for own in (table, *table.fills))
-        return [question for question in asked if question]
+        asked = ([table.question, *(f.question for f in table.fills)] for table in self.tables)
+        return [question for own in asked for question in own if question]
 
 
 def make_plan(mapping: Mapping) -> Plan:
@@ -118,7 +118,7 @@ def _resolve(fill: Fill, origin: TableRef, joins: Joins, ask: Asker) -> Question
             return ask.tie(origin, column, found) if found else ask.unreachable(origin, column)
         paths[column.table] = found[0]
     fill.value, fill.paths = value, paths
-    fill.state = "accepted" if feeds.reviewed else "unreviewed"
+    fill.state = "accepted" if feeds.expression or feeds.accepted else "unreviewed"
     if copied := value.only_column:
         _compare(fill, copied)
     return None

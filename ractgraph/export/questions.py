@@ -101,7 +101,11 @@ class Asker:
 
 
 def _command(*words: str) -> str:
-    return shlex.join(("ractgraph", *words)).replace("'\"'\"'", "'\\''")
+    """SQL is full of single quotes, and reads better in double ones where those are safe."""
+    quoted = (
+        f'"{w}"' if "'" in w and not set(w) & set('"$`\\!') else shlex.quote(w) for w in words
+    )
+    return " ".join(("ractgraph", *quoted))
 
 
 def _confirmation(hop: Hop) -> str:

@@ -80,11 +80,13 @@ class _Select:
         self, plan: TablePlan, source: Index, writer: Writer, relation: Relation | None
     ) -> None:
         self.plan, self.source, self.writer = plan, source, writer
-        self.relation = relation or (lambda table: [*map(writer.identifier, table.parts)])
+        self.relation = relation or (lambda table: [*map(writer.identifier, table.sql_parts)])
         self.aliases: dict[Path, str] = {}
-        # An alias inside a person's subquery must not hide a table that we join.
-        trees = [fill.value.tree for fill in plan.fills if fill.value]
-        self.taken = {a.name.casefold() for tree in trees for a in tree.find_all(exp.TableAlias)}
+        # No name inside a person's subquery may hide a table that we join. In DuckDB, columns do.
+        values = [fill.value for fill in plan.fills if fill.value]
+        inside = [alias.name for value in values for alias in value.tree.find_all(exp.TableAlias)]
+        inside += (name for value in values for c in value.inner for name in c.table.columns)
+        self.taken = {name.casefold() for name in inside}
 
     def lines(self) -> Iterator[str]:
         plan, writer, origin = self.plan, self.writer, self.plan.anchor.table
@@ -123,11 +125,9 @@ class _Select:
         tree = fill.value.tree.copy()
         for node in list(tree.find_all(exp.Column, exp.Table)):
             if isinstance(node, exp.Table) and "uid" in node.meta:
-                named = self._table(
-                    self.source.tables[node.meta["uid"]], self.writer.identifier("")
-                )
-                node.set("this", named.this)
-                node.set("db", named.args["db"])
+                named = self._table(self.source.tables[node.meta["uid"]], node.args["alias"].this)
+                for part, value in named.args.items():
+                    node.set(part, value)
             elif "uid" in node.meta or "inner" in node.meta:
                 node.set("this", self.writer.identifier(node.name))
                 if column := self.source.columns.get(node.meta.get("uid", "")):

@@ -65,7 +65,7 @@ def _keep_edits(graph: Graph, out: Path) -> None:
 
 def _row(match: ColumnPair, held: Decision | None, columns: dict[str, Column]) -> dict[str, Any]:
     verdict = "accepted" if match.status == "accepted" else "cleared"
-    note = held and held.note and held.note[:_LONGEST_TEXT]
+    note = held.note[:_LONGEST_TEXT] if held and held.note else None
     was = Exported(
         match.source_uid, match.target_uid, verdict, held.id if held else None, note_digest(note)
     )

@@ -12,7 +12,7 @@ from ractgraph.graph import schemas as store
 from ractgraph.importing.cells import note_digest
 from ractgraph.importing.finder import Finder
 from ractgraph.importing.history import is_history, read_history, record_history
-from ractgraph.importing.sheets import SheetReader, Wish
+from ractgraph.importing.sheets import OTHER_SCHEMAS, SheetReader, Wish
 from ractgraph.records import Decision
 from ractgraph.review.verdicts import Latest, take_step
 from ractgraph.schema import make_uid, split_uid
@@ -50,7 +50,7 @@ def import_decisions(
         return Imported(recorded, len(history) - len(recorded))
     reader = _reader(graph, source, target)
     wishes = reader.read(path, encoding)
-    if not wishes and set(reader.skipped) == {"between other schemas"}:
+    if not wishes and set(reader.skipped) == {OTHER_SCHEMAS}:
         raise RactgraphError(f"No row of {file} names the schemas given as --source and --target.")
     result = Imported(skipped=dict(reader.skipped))
 

@@ -100,7 +100,8 @@ def _readings(names: Names) -> Iterable[Names]:
         if not names.schema and len(owner) > 1:
             yield Names(owner[0], ".".join(owner[1:]), column)
     if not names.schema and "." in names.table:
-        yield Names(*names.table.split(".", 1), names.column)
+        schema, _, table = names.table.partition(".")
+        yield Names(schema, table, names.column)
 
 
 def _unquoted(name: str) -> str:

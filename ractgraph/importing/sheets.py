@@ -1,6 +1,7 @@
 """What the rows of a review workbook, or of a mapping that someone made, ask for."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
+from ractgraph.graph.edges import known_status
 from ractgraph.importing.cells import Exported, from_csv_text, note_digest
 from ractgraph.importing.finder import Finder, Names
 from ractgraph.importing.headings import (
@@ -27,15 +29,22 @@ from ractgraph.sources.grid import Grid, heading, read_grids
 log = logging.getLogger(__name__)
 
 MAX_DECISIONS = 200_000
-_NOTHING = {"", "na", "none", "null", "tbd", "unmapped", "notmapped"}  # as `heading` gives them
+OTHER_SCHEMAS = "between other schemas"
+_NOTHING = re.compile(r"(?i)[-–—?]*|[(<#]?(?:n/?a|none|null|tbd|unmapped|not mapped)[)>]?")
+_VERDICT_LIKE = ("rejected", "reject", "suggested", "no", "n", "false")
+_DESCRIBING = re.compile(r"null|requi|mandat|key|pk|fk|uniq|option|default|pii|sensit|sample")
+
+
+class _PassOver(Exception):
+    """The row asks for nothing, for the reason given."""
 
 
 @dataclass
 class Wish:
     where: str
     decision: Decision
-    exported: Exported | None  # the row as we wrote it
-    in_workbook: bool
+    exported: Exported | None = None  # the row as we wrote it
+    in_workbook: bool = False
 
 
 @dataclass
@@ -78,56 +87,58 @@ class SheetReader:
     def _wishes(self, grid: Grid) -> Iterator[Wish]:
         fields = find_fields(grid.header)
         _check_header(grid, fields)
-        rows = _rows(grid, fields)
-        if "exported" not in fields:
-            yield from filter(None, map(self._mapped, rows))
-            return
+        rows = list(_rows(grid, fields))
         # Found by name: a sort may have left the hidden column behind.
-        listed = list(rows)
         exported: dict[tuple[Names, ...], list[Exported]] = {}
-        for was in filter(None, map(_exported, listed)):
+        for was in filter(None, map(_exported, rows)):
             names = tuple(Names.of(uid).cleaned() for uid in (was.source_uid, was.target_uid))
             exported.setdefault(names, []).append(was)
-        for row in listed:
-            alike = exported.get(tuple(end.cleaned() for end in row.ends), [])
-            own = _exported(row)
-            if wish := self._edited(row, own if own in alike else next(iter(alike), None)):
-                yield wish
+        for row in rows:
+            try:
+                if "exported" in fields:
+                    own, alike = (
+                        _exported(row),
+                        exported.get(tuple(map(Names.cleaned, row.ends)), []),
+                    )
+                    yield self._edited(row, own if own in alike else next(iter(alike), None))
+                else:
+                    yield self._mapped(row)
+            except _PassOver as reason:
+                self.skipped[str(reason)] += 1
 
-    def _edited(self, row: _Row, was: Exported | None) -> Wish | None:
+    def _edited(self, row: _Row, was: Exported | None) -> Wish:
         verdict = _verdict(row, ("decision",)) or "cleared"
         noted = "note" in row.cells and note_digest(row.cells["note"]) != (
             was.note_digest if was else note_digest(None)
         )
         if verdict == (was.verdict if was else "cleared") and not noted:
-            return self._skip("unchanged since the export")
+            raise _PassOver("unchanged since the export")
         ends = (was.source_uid, was.target_uid) if was else self._uids(row)
-        if ends and not {self._source, self._target} <= {None, *(split_uid(e)[0] for e in ends)}:
-            return self._skip("between other schemas")
-        return ends and Wish(row.where, _decision(ends, verdict, row, "workbook"), was, True)
+        if not {self._source, self._target} <= {None, *(split_uid(uid)[0] for uid in ends)}:
+            raise _PassOver(OTHER_SCHEMAS)
+        return Wish(row.where, _decision(ends, verdict, row, "workbook"), was, in_workbook=True)
 
-    def _mapped(self, row: _Row) -> Wish | None:
+    def _mapped(self, row: _Row) -> Wish:
         judged = any(field in row.cells for field in VERDICT_FIELDS)
         if not all(end.column for end in row.ends):
-            return self._skip("without a pair")
+            raise _PassOver("without a pair")
         if (verdict := _verdict(row, VERDICT_FIELDS) if judged else "accepted") is None:
-            return self._skip("without a decision")
-        ends = self._uids(row)
-        return ends and Wish(row.where, _decision(ends, verdict, row, "import"), None, False)
+            raise _PassOver("without a decision")
+        return Wish(row.where, _decision(self._uids(row), verdict, row, "import"))
 
-    def _uids(self, row: _Row) -> tuple[str, str] | None:
+    def _uids(self, row: _Row) -> tuple[str, str]:
         finder, (a, b) = self._finder(), row.ends
         turns = [(self._source, self._target), (self._target, self._source)]
         schemas = next((t for t in turns if finder.is_in(a, t[0]) and finder.is_in(b, t[1])), None)
         if schemas is None:
-            return self._skip("between other schemas")
+            raise _PassOver(OTHER_SCHEMAS)
         uids = []
         for end, schema in zip(row.ends, schemas, strict=True):
             try:
                 uids.append(finder.find(end, schema, row.where))
             except RactgraphError:
-                if end.column.isascii() and heading(end.column) in _NOTHING:
-                    return self._skip("without a pair")
+                if _NOTHING.fullmatch(end.column):
+                    raise _PassOver("without a pair") from None
                 raise
         if (schema := split_uid(uids[0])[0]) == split_uid(uids[1])[0]:
             raise RactgraphError(
@@ -135,9 +146,6 @@ class SheetReader:
                 "or correct the row."
             )
         return uids[0], uids[1]
-
-    def _skip(self, reason: str) -> None:
-        self.skipped[reason] += 1
 
 
 def _check_header(grid: Grid, fields: dict[str, int]) -> None:
@@ -155,24 +163,24 @@ def _check_header(grid: Grid, fields: dict[str, int]) -> None:
     for position in fields.values():
         if headings[heading(name := grid.header[position])] > 1:
             raise RactgraphError(f"{grid.where()} has two columns headed {name}. Rename one.")
-    if not judged:
-        _refuse_unread_verdicts(grid, fields)
-
-
-def _refuse_unread_verdicts(grid: Grid, fields: dict[str, int]) -> None:
-    """Under a heading that we don't know, a rejection would be imported as accepted."""
-    for row in grid.preview:
-        for position, (name, cell) in enumerate(zip(grid.header, row, strict=False)):
-            if position not in fields.values() and cell.lower() in ("rejected", "suggested"):
-                raise RactgraphError(
-                    f"{grid.where()}: the column {name or position + 1} seems to hold decisions. "
-                    "Head it `decision`, or remove it."
-                )
 
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[_Row]:
     text = from_csv_text if grid.sheet is None else str
+    # Under a heading that we don't know, a rejection would be imported as accepted.
+    unread = [
+        position
+        for position, name in enumerate(grid.header)
+        if position not in fields.values() and not _DESCRIBING.search(heading(name))
+        if fields.keys().isdisjoint(VERDICT_FIELDS)
+    ]
     for number, row in grid.rows():
+        for position in unread:
+            if row[position].lower() in _VERDICT_LIKE:
+                raise RactgraphError(
+                    f"{grid.where(number)}: the column {grid.header[position] or position + 1} "
+                    "seems to hold decisions. Head it `decision`, or remove it."
+                )
         if row != grid.header:
             cells = {field: text(row[position]) for field, position in fields.items()}
             source, target = (Names(*(cells.get(f"{s}_{p}", "") for p in PARTS)) for s in SIDES)
@@ -181,7 +189,7 @@ def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[_Row]:
 
 def _exported(row: _Row) -> Exported | None:
     try:
-        return Exported.from_cell(cell) if (cell := row.cells["exported"]) else None
+        return Exported.from_cell(cell) if (cell := row.cells.get("exported")) else None
     except ValidationError:
         raise RactgraphError(
             f"{row.where}: the hidden last cell was changed. Empty it, or export again."
@@ -189,18 +197,15 @@ def _exported(row: _Row) -> Exported | None:
 
 
 def _verdict(row: _Row, fields: tuple[str, ...]) -> Verdict | None:
-    for field in fields:
-        cell = row.cells.get(field)
-        # Our own export shows a status that someone made up in Cypher. It is no decision.
-        made_up = field == "status" and "rank" in row.cells
-        try:
-            if cell:
-                return read_verdict(cell, row.where)
-        except RactgraphError as error:
-            if not made_up:
-                raise
-            log.warning("Passed over %s", error)
-    return None
+    field = next((field for field in fields if row.cells.get(field)), None)
+    if field is None:
+        return None
+    cell = row.cells[field]
+    # Our own export shows a status that someone made up in Cypher, which is no decision.
+    if field == "status" and {"score", "rank"} <= row.cells.keys() and not known_status(cell):
+        log.warning("%s: passed over the status %r. Write accepted or rejected.", row.where, cell)
+        return None
+    return read_verdict(cell, row.where)
 
 
 def _decision(ends: tuple[str, str], verdict: Verdict, row: _Row, via: str) -> Decision:

@@ -1,0 +1,151 @@
+"""Small schemas and mappings in a few lines, and DuckDB to run their SQL in."""
+
+import shlex
+
+import duckdb
+
+from ractgraph.catalog.ingest import save
+from ractgraph.export.answers import checked_answer
+from ractgraph.export.dialects import Writer
+from ractgraph.export.plan import make_plan
+from ractgraph.export.sql import select
+from ractgraph.records import ColumnPair, Decision, Mapping, TablePair, standing
+from ractgraph.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
+from ractgraph.sources import ReadOptions
+
+HOSTILE = [
+    "=1+1", "'=2+2", "@SUM(A1)", "<script>alert(1)</script>", "[red]", "a.b", '"; DROP TABLE t; --',
+    "`tick`", "*/ 1 /*", "two\nlines", "{{ 6 * 7 }}", "{% raw %}{#", "../../up", "it's", "back\\",
+    "<r>x</r>", "_x0041_", "\x1b[31m", "select", "00123", " padded ", "Straße",
+]  # fmt: skip
+
+
+def schema(name, /, **tables):
+    """A column reads `name[:type]`, then `pk`, `!` (required), `unique`, `>table` or `~table`.
+
+    `>` is a declared key to that table's `id`, and `~` an inferred one.
+    """
+    built = []
+    for table_name, columns in tables.items():
+        table = Table(name=table_name, columns=[])
+        for head, *marks in map(str.split, columns.split(", ")):
+            column, _, type_ = head.partition(":")
+            table.columns.append(
+                Column(name=column, type=type_, nullable="!" not in marks, unique="unique" in marks)
+            )
+            table.primary_key += [column] * ("pk" in marks)
+            table.foreign_keys += (
+                ForeignKey(
+                    columns=[column], ref_table=m[1:], ref_columns=["id"], inferred=m[0] == "~"
+                )
+                for m in marks
+                if m[0] in ">~"
+            )
+        built.append(table)
+    return Schema(name=name, tables=built)
+
+
+def hostile_schema(name):
+    """Each table has all the names as columns, and references the one before it."""
+    tables = [
+        Table(
+            name=table,
+            description=table,
+            columns=[Column(name=n, type="text", description=n) for n in HOSTILE],
+            primary_key=HOSTILE[:1],
+            foreign_keys=[
+                ForeignKey(columns=[table], ref_table=HOSTILE[i - 1], ref_columns=HOSTILE[:1])
+            ][:i],
+        )
+        for i, table in enumerate(HOSTILE)
+    ]
+    return Schema(name=name, tables=tables)
+
+
+def pair(source, target, status="accepted", **more):
+    ends = {}
+    for side, uid in (("source", source), ("target", target)):
+        owner, *table, column = split_uid(uid)
+        parts = {"uid": uid, "schema": owner, "table": ".".join(table), "column": column}
+        ends |= {f"{side}_{part}": value for part, value in parts.items()}
+    return ColumnPair(**ends, status=status, **{"score": 0.9, "relation": "same"} | more)
+
+
+def decided(source, target, verdict="accepted", **more):
+    return Decision(source_uid=source, target_uid=target, verdict=verdict, **more)
+
+
+def mapping(source, target, *matches, aligned=(), decisions=()):
+    """A match is a ColumnPair, or `table.column table.column [status]`."""
+
+    def match(text):
+        a, b, *status = text.split()
+        return pair(f"{source.name}.{a}", f"{target.name}.{b}", *status)
+
+    return Mapping(
+        source=source,
+        target=target,
+        matches=[match(m) if isinstance(m, str) else m for m in matches],
+        aligned=[TablePair(source_uid=a, target_uid=b, score=0.9) for a, b in aligned],
+        decisions=list(decisions),
+    )
+
+
+def answered(known, command):
+    """The mapping after a `map` or `accept` command, as an open question spells it."""
+    _, verb, uid, *words = shlex.split(command)
+    if verb == "accept":
+        new = decided(uid, words[0])
+    else:
+        new = decided(make_uid(known.source.name), uid, topic="map")
+        expr = words[words.index("--expr") + 1] if "--expr" in words else None
+        keys = [words[i + 1] for i, word in enumerate(words) if word == "--via"]
+        answer = checked_answer(known, new, expr, keys, "--none" in words, "postgres")
+        new.answer = answer.model_dump_json()
+    return known.model_copy(update={"decisions": standing([*known.decisions, new])})
+
+
+def selects(known, dialect="duckdb", **options):
+    plan = make_plan(known)
+    return [select(table, plan.source, Writer(dialect, **options)) for table in plan.tables]
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def database(source, rows):
+    """Without constraints, so that keys can dangle. Columns without a type are integers."""
+    connection = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    for table in source.tables:
+        name = quoted(table.name)
+        if table.namespace:
+            connection.execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(table.namespace)}")
+            name = f"{quoted(table.namespace)}.{name}"
+        columns = ", ".join(f"{quoted(c.name)} {c.type or 'int'}" for c in table.columns)
+        connection.execute(f"CREATE TABLE {name} ({columns})")
+        if own := rows.get(table.name):
+            values = ", ".join(f"({', '.join('?' * len(row))})" for row in own)
+            connection.execute(f"INSERT INTO {name} VALUES {values}", [v for r in own for v in r])
+    return connection
+
+
+def store(graph, *schemas):
+    save(graph, [(each, ReadOptions()) for each in schemas], yes=True)
+
+
+def shop():
+    return schema(
+        "shop",
+        customers="id:int pk, first:text !, last:text !, email:varchar(200), city_id:int >cities",
+        cities="id:int pk, name:text !",
+        orders="id:int pk, buyer:int ! >customers, payer:int >customers, total:numeric(9,2)",
+    )
+
+
+def crm():
+    return schema(
+        "crm",
+        clients="id:bigint pk, name:text !, email:varchar(50), city:text, spent:numeric(12,2)",
+        sales="id:int pk, client_email:text, total:numeric(12,2)",
+    )
