@@ -1,4 +1,6 @@
+// A run that never became current leaves no trace.
 MATCH (run:Ractgraph:Run {uid: '#run:' + $run})
-FOREACH (_ IN CASE run.state WHEN 'staging' THEN [1] ELSE [] END | DETACH DELETE run)
-FOREACH (_ IN CASE run.state WHEN 'staging' THEN [] ELSE [1] END |
-  SET run.state = 'done', run.finished = datetime(), run += $properties)
+WITH run, run.state = 'staging' AS abandoned
+SET run.state = 'done', run.finished = datetime(), run += $properties
+WITH run WHERE abandoned
+DETACH DELETE run
