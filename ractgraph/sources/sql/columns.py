@@ -175,9 +175,10 @@ class Clauses:
         value = cursor.take()
         while len(value.items) == 1:
             value = value.items[0]
-        if column is None and cursor.seek("FOR"):  # T-SQL: ADD DEFAULT 0 FOR total
-            cursor.seek("FOR")  # the first may belong to NEXT VALUE FOR
-            column = self.table.column(cursor.take().text)
+        if column is None:  # T-SQL: ADD DEFAULT NEXT VALUE FOR numbers FOR total
+            while cursor:
+                if cursor.take().word == "FOR":
+                    column = self.table.column(cursor.peek().text)
         if column is not None:
             column.has_default = value.word != "NULL"
 

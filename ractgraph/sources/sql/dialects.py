@@ -8,7 +8,8 @@ _HINT_SPAN = 100_000
 _HINTS = re.compile(
     r"""
       (?P<mysql> /\*M?!\d | --\ (?:MySQL|MariaDB|phpMyAdmin)\ (?:SQL\ )?dump\b | \b(?:
-        ENGINE\s?=\s?[A-Z]{3} | AUTO_INCREMENT\b | LOCK\ TABLES\b | SQL_MODE\b | FOREIGN_KEY_CHECKS\b ))
+        ENGINE\s?=\s?[A-Z]{3} | AUTO_INCREMENT\b | LOCK\ TABLES\b | SQL_MODE\b
+        | FOREIGN_KEY_CHECKS\b ))
     | --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z) | '[^'\n]*+' | "[^"\n]*+"
     | (?P<tsql> ^[ \t]*+GO[ \t]*+$ | \[dbo\] | \b(?:
         dbo\. | NONCLUSTERED\b | IDENTITY_INSERT\b | ANSI_NULLS\b | NOCOUNT\b | OBJECT_ID\(
@@ -33,8 +34,8 @@ _OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTI
 _ESCAPED_QUOTE = re.compile(r"\\'(?<=\w\\')[A-Za-z]")
 
 DOWN_SECTION = (
-    r"(?<![^\n])(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b|//[ ]?@undo\b|!downs\b"
-    r"|create[ ]above[ ]/[ ]drop[ ]below|down(?:[ ]migration)?[ \t]*+(?=\n)))"
+    r"(?<![^\n])(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b"
+    r"|//[ ]?@undo\b|!downs\b|create[ ]above[ ]/[ ]drop[ ]below|down(?:[ ]migration)?[ \t]*+(?=\n)))"
 )
 UP_SECTION = re.compile(
     r"(?i)\n(?:--|#) ?-{0,4} ?(?:migrate:up\b|\+(?:goose|migrate) up\b|!ups\b|up(?: migration)?\n)"

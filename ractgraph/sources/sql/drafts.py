@@ -117,7 +117,7 @@ def _foreign_key(
     ref_columns = [c.name for c in _columns(target, key.ref_columns)] or ref_table.primary_key
     if len(ref_columns) != len(names):
         raise Unreadable(f"its columns don't pair with a key of table {key.ref_name}")
-    if key in target.keys and ref_columns == names and not key.ref_table:  # users to auth.users
+    if not key.ref_table and ref_columns == names and key in target.keys:  # users to auth.users
         raise Unreadable(f"there is no table {key.ref_name}")
     return ForeignKey(
         columns=names,

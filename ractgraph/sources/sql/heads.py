@@ -3,7 +3,7 @@
 import re
 
 from ractgraph.sources.sql.context import Context
-from ractgraph.sources.sql.lexer import Lexer
+from ractgraph.sources.sql.lexer import LOOKAHEAD, Lexer
 from ractgraph.sources.sql.tokens import words
 
 FIRST_WORDS = words(
@@ -48,8 +48,8 @@ _HEADS = (
     rf"(?P<block>{_PROCEDURE}sp_executesql\b\]?(?:~@\w++\s*+=)?|DO\b(?:~LANGUAGE~\w++)?"
     r"|EXEC(?:UTE)?\b(?:~IMMEDIATE\b)?\s*+\(?)",
     r"(?P<load>COPY~INTO~(?![@'])|BULK~INSERT\b|LOAD~DATA\b[^;]{1,999}?\bINTO~TABLE\b)",
-    r"COPY~[^\s(,;'][^;']{0,30000}?\bFROM\b(?P<copy>)",
-    r"SELECT\b[^;()]{1,9999}?\bINTO\b(?P<select>)",
+    r'COPY~(?:"[^"\n]{1,999}+"|[\w.:$@{}]++){1,9}+\s*+(?:\([^()]*+\)\s*+)?FROM\b(?P<copy>)',
+    r"SELECT\b(?:(?!\bSELECT\b)[^;]){1,9999}?\bINTO\b(?P<select>)",
     r"USE~(?!(?:INDEX|KEY|FROM)\b)[^\n;=,]{1,999}+(?![=,])(?P<use>)",
     r"SET~(?P<variable>@\w++)\s*+=\s*+(?=N?')",
     r"(?P<search_path>SET~(?:(?:SESSION|LOCAL)~)?(?:search_path|CURRENT_SCHEMA|SCHEMA(?=\s*+'))\b)",
@@ -67,7 +67,7 @@ HEADS = re.compile("|".join(_HEADS).replace("~", _SPACE), re.IGNORECASE)
 _OPENS_NO_BLOCK = re.compile(r"(?i)BEGIN\s*+(?:;|(?:TRAN|TRANSACTION|WORK|DISTRIBUTED)\b)")
 _CLOSES_NO_BLOCK = re.compile(r"(?i)END[ \t]++(?:IF|LOOP|WHILE|REPEAT|FOR)\b")
 _DEFINITION = re.compile(r"(?i)CREATE\s|ALTER\s++TABLE\b")
-_BATCH_SEPARATOR = re.compile(r"(?im)^[ \t]*+GO\b")
+_BATCH_SEPARATOR = re.compile(r"\n[ \t]*+[Gg][Oo]\b")
 
 
 def skip_statement(lexer: Lexer) -> None:
@@ -83,7 +83,10 @@ def skip_statement(lexer: Lexer) -> None:
 def skip_routine(lexer: Lexer, context: Context) -> None:
     """Skip a routine, whose body creates no table until somebody calls it."""
     dialect = lexer.dialect.name
-    in_batches = dialect == "tsql" and _BATCH_SEPARATOR.search(lexer.text)
+    in_batches = dialect == "tsql" and (
+        lexer.has_batches
+        or _BATCH_SEPARATOR.search(lexer.text, lexer.start, lexer.start + LOOKAHEAD)
+    )
     semicolons_end = lexer.delimiter == ";" and dialect != "oracle" and not in_batches
     depth, previous = 0, ""
     while (token := lexer.next()).kind:

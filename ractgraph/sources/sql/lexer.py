@@ -69,6 +69,7 @@ class Lexer:
         self.position = 1
         self.start = 1  # of the last token
         self._gap = 1  # where the space before the last token starts
+        self.has_batches = False
         self._stream = stream
         self._read = len(head)
         self._line, self._counted = line, 1
@@ -130,6 +131,7 @@ class Lexer:
         if kind == "word" or kind == "symbol":
             word = text.upper()
             if word in ("GO", "/") and self.starts_line() and self._ends_batch():
+                self.has_batches = True
                 return Token("end", "")
             return Token("end" if word == ";" else kind, text, word)
         if kind == "string":
