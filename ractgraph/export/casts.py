@@ -16,8 +16,8 @@ _INTEGER_BITS = {
     "SERIAL": 32, "BIGINT": 64, "BIGSERIAL": 64, "INT128": 128,
 }  # fmt: skip
 _FAMILIES = {
-    name: family
-    for family, names in {
+    name: kind
+    for kind, names in {
         "text": """CHAR NCHAR VARCHAR NVARCHAR BPCHAR TEXT TINYTEXT MEDIUMTEXT LONGTEXT
             FIXEDSTRING ENUM""",
         "decimal": "DECIMAL UDECIMAL BIGDECIMAL MONEY SMALLMONEY",
@@ -104,6 +104,11 @@ def conversion(source: str, target: str) -> Conversion:
     return Conversion(None, "type", "needs a conversion to")
 
 
+def family(declared: str) -> str | None:
+    found = _read(declared)
+    return found.family if found else None
+
+
 def portable_type(declared: str) -> str | None:
     """A type that every dialect has, of the same kind and no smaller."""
     found = _read(declared)
@@ -139,25 +144,25 @@ def _measured(parsed: exp.DataType) -> _Type | None:
     if bits := _INTEGER_BITS.get(name.removeprefix("U")):
         signed = not name.startswith("U")
         return _Type("integer", len(str(2 ** (bits - signed))), 0, bits - signed, signed)
-    match family := _FAMILIES.get(name):
+    match kind := _FAMILIES.get(name):
         case None:
             return None
         case "text" if name == "ENUM":
-            return _Type(family, max((len(v.name) for v in parsed.expressions), default=math.inf))
+            return _Type(kind, max((len(v.name) for v in parsed.expressions), default=math.inf))
         case "text" | "binary" if numbers:
-            return _Type(family, numbers[0])
+            return _Type(kind, numbers[0])
         case "decimal" if "MONEY" in name:
-            return _Type(family, 15 if name == "MONEY" else 6, 4)
+            return _Type(kind, 15 if name == "MONEY" else 6, 4)
         case "decimal" if numbers:
             scale = numbers[1] if len(numbers) > 1 else 0
-            return _Type(family, numbers[0] - scale, scale)
+            return _Type(kind, numbers[0] - scale, scale)
         case "decimal":
-            return _Type(family, scale=math.inf)
+            return _Type(kind, scale=math.inf)
         case "float":
-            return _Type(family, 6 if name == "FLOAT" else 15)
+            return _Type(kind, 6 if name == "FLOAT" else 15)
         case "timestamp" | "zoned" | "time":
-            return _Type(family, scale=numbers[0] if numbers else 0 if "SMALL" in name else 6)
+            return _Type(kind, scale=numbers[0] if numbers else 0 if "SMALL" in name else 6)
         case "boolean" if numbers and numbers[0] > 1:
             return None
         case _:
-            return _Type(family)
+            return _Type(kind)

@@ -30,6 +30,7 @@ class Feeds:
     matched: list[ColumnRef] = field(default_factory=list)  # the source of each of `matches`
     answer: Answer = field(default_factory=Answer)
     expression: Expression | None = None
+    decisions: list[Decision] = field(default_factory=list)  # behind `matches` and `answer`
     fault: str | None = None  # why the answer no longer fits the source
 
     @property
@@ -60,6 +61,9 @@ def gather(mapping: Mapping, source: Index) -> defaultdict[str, Feeds]:
     for decision in mapping.decisions:
         if decision.topic == "map" and decision.source_uid == make_uid(source.name):
             _answer(feeds[decision.target_uid], decision, source)
+        for uid in accepted.intersection(decision.subject) if decision.topic == "match" else ():
+            if any(match.source_uid in decision.subject for match in feeds[uid].matches):
+                feeds[uid].decisions.append(decision)
     return feeds
 
 
@@ -74,6 +78,7 @@ def without_match(mapping: Mapping, schema: str) -> set[str]:
 
 
 def _answer(feeds: Feeds, decision: Decision, source: Index) -> None:
+    feeds.decisions.append(decision)
     try:
         answer = feeds.answer = Answer.model_validate_json(decision.answer or "")
         if answer.expr is not None:

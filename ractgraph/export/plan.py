@@ -100,6 +100,7 @@ def _fill(target: ColumnRef, feeds: Feeds, anchor: Anchor, source: str, joins: J
 def _resolve(fill: Fill, origin: TableRef, joins: Joins, ask: Asker) -> Question | None:
     feeds, value = fill.feeds, fill.feeds.expression
     if value is None:
+        _set_aside_strays(fill, origin, joins)
         if any(match.relation == "part" for match in feeds.matches):
             return ask.part()
         if (column := _one_source(fill, origin, joins)) is None:
@@ -122,6 +123,18 @@ def _resolve(fill: Fill, origin: TableRef, joins: Joins, ask: Asker) -> Question
     if copied := value.only_column:
         _compare(fill, copied)
     return None
+
+
+def _set_aside_strays(fill: Fill, origin: TableRef, joins: Joins) -> None:
+    """A weaker suggestion in a table that no join reaches is about other rows, not a rival."""
+    feeds = fill.feeds
+    offers = list(zip(feeds.matches, feeds.matched, strict=True))
+    own = [match.score or 0 for match, column in offers if column.table is origin]
+    for match, column in offers if own and not feeds.accepted else ():
+        if (match.score or 0) < max(own) and not joins.paths(origin, column.table):
+            feeds.matches.remove(match)
+            feeds.matched.remove(column)
+            fill.notes.append(f"Also suggested, in other rows: {column.label}.")
 
 
 def _one_source(fill: Fill, origin: TableRef, joins: Joins) -> ColumnRef | None:

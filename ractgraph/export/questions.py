@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from ractgraph.export.casts import family
 from ractgraph.export.dialects import DEFAULT_DIALECT
 from ractgraph.export.expressions import spelled
 from ractgraph.export.feeds import Feeds
@@ -40,10 +41,10 @@ class Asker:
         sources = self._feeds.sources
         choices = [["--expr", _name(column)] for column in sources]
         return self._ask(
-            f"{_listed([column.label for column in sources], 'and')} all match it. "
+            f"{_listed([column.label for column in sources], 'and')} each match it. "
             "Choose one, or combine them.",
             *choices,
-            ["--expr", _joined(sources)],
+            ["--expr", self._combined(sources)],
         )
 
     def part(self) -> Question:
@@ -51,10 +52,10 @@ class Asker:
         names = _listed([column.label for column in sources], "and")
         if any(match.part == self._target.uid for match in self._feeds.matches):
             text = f"It holds only a part of {names}. Say how to cut that out, as in this example."
-            example = f"SPLIT_PART(CAST({_name(sources[0])} AS TEXT), ' ', 1)"
+            example = self._cut(sources[0])
         else:
             text = f"It holds more than {names}. Say how to make the whole, as in this example."
-            example = _joined(sources)
+            example = self._combined(sources)
         return self._ask(text, ["--expr", example])
 
     def tie(self, origin: TableRef, column: ColumnRef, paths: list[Path]) -> Question:
@@ -94,6 +95,21 @@ class Asker:
             ["--expr", _subquery(path, column)],
         )
 
+    def _combined(self, columns: Sequence[ColumnRef]) -> str:
+        names = ", ".join(map(_name, columns))
+        if len(columns) == 1:
+            return names
+        is_text = family(self._target.column.type) in ("text", None)
+        return f"CONCAT_WS(' ', {names})" if is_text else f"COALESCE({names})"
+
+    def _cut(self, whole: ColumnRef) -> str:
+        if family(whole.column.type) not in ("date", "timestamp", "zoned"):
+            return f"SPLIT_PART(CAST({_name(whole)} AS TEXT), ' ', 1)"
+        if (kind := family(self._target.column.type)) in ("date", "time"):
+            return f"CAST({_name(whole)} AS {kind.upper()})"
+        unit = next((u for u in ("MONTH", "DAY", "HOUR") if u in self._target.name.upper()), "YEAR")
+        return f"EXTRACT({unit} FROM {_name(whole)})"
+
     def _ask(self, text: str, *answers: list[str]) -> Question:
         start = ("map", self._target.uid, "--source", self._source)
         commands = [_command(*start, *answer) for answer in (*answers, ["--none"])]
@@ -123,11 +139,6 @@ def _key(hop: Hop) -> str:
 
 def _name(column: ColumnRef) -> str:
     return spelled(*column.table.parts, column.name)
-
-
-def _joined(columns: Sequence[ColumnRef]) -> str:
-    names = ", ".join(map(_name, columns))
-    return f"CONCAT_WS(' ', {names})" if len(columns) > 1 else names
 
 
 def _subquery(path: Path, column: ColumnRef) -> str:

@@ -53,7 +53,7 @@ class Finder:
             }
             for uid, host, column in zip(uids, hosts, schema.columns(), strict=True):
                 table = schema.tables[host]
-                owners = {("", ""), ("", table.name), (schema.name, table.name)}
+                owners = {(s, t) for s in ("", schema.name) for t in ("", table.name)}
                 if space := table.namespace:
                     full = f"{space}.{table.name}"
                     owners |= {(space, table.name), ("", full), (schema.name, full)}

@@ -98,6 +98,22 @@ def test_several_matches_for_one_column_are_asked_about():
     assert names == ["Ada", "King", "Ada King", None]
 
 
+def test_a_weaker_suggestion_from_other_rows_is_named_but_no_rival():
+    own = pair("shop.customers.last", "crm.clients.name", "suggested")
+    stray = pair("shop.orders.total", "crm.clients.name", "suggested", score=0.4)
+    known = mapping(shop(), crm(), CLIENT, own, stray)
+    assert values(known, "name") == ["King", "Li", "D"]
+    assert "Also suggested, in other rows: orders.total" in selects(known)[0]
+
+
+def test_the_example_for_a_part_of_a_date():
+    source, target = schema("s", a="id pk, born:date"), schema("t", z="id pk, birth_month:int")
+    part = pair("s.a.born", "t.z.birth_month", relation="part", part="t.z.birth_month")
+    known = mapping(source, target, "a.id z.id", part)
+    known = answered(known, question(known).commands[0])
+    assert values(known, "birth_month", rows={"a": [(1, "1990-07-04")]}) == [7]
+
+
 def test_a_key_and_its_references_are_one_match():
     known = mapping(shop(), crm(), CLIENT, "orders.buyer clients.id")
     assert values(known, "id") == [1, 2, 3]
