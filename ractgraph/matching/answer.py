@@ -11,7 +11,7 @@ from ractgraph.matching.names import cosines
 from ractgraph.matching.pairing import Pairing
 from ractgraph.matching.scorer import EVIDENCE
 from ractgraph.matching.shortlist import nearest
-from ractgraph.matching.sparse import find, group_max, group_sum, ranks, top
+from ractgraph.matching.sparse import find, group_sum, ranks, top
 from ractgraph.problem import Alignment, Floats, Indices, Ranking, Suggestion, View
 from ractgraph.ract.network import sigmoid
 

@@ -6,8 +6,11 @@ from ractgraph.matching.local import Features, both_ways, known
 from ractgraph.matching.pairing import Pairing
 from ractgraph.matching.sparse import best_other, group_max, group_sum
 from ractgraph.problem import Floats, Indices
+from ractgraph.ract.network import sigmoid
 
 _NO_RIVAL = -7.0  # log-odds
+_RISES = np.linspace(0, 5, 21)
+_USUAL_OVERLAP = 10  # past its square, the overlap grows with the root of a schema's size
 
 
 def log_odds(belief: Floats) -> Floats:
@@ -17,6 +20,12 @@ def log_odds(belief: Floats) -> Floats:
 
 def _lead(name: str, ends: tuple[Indices, Indices], values: Floats, floor: float) -> Features:
     return both_ways(name, *(values - best_other(end, values, floor) for end in ends))
+
+
+def _standing(ends: tuple[Indices, Indices], values: Floats) -> Floats:
+    """Above or below the usual for either end, in deviations."""
+    usual = sum((group_sum(end, values) / np.bincount(end).clip(min=1))[end] for end in ends) / 2
+    return np.asarray((values - usual) / (values.std() + 0.03), np.float32).clip(-3, 4)
 
 
 def _in_table(pairing: Pairing) -> tuple[Indices, Indices]:
@@ -50,6 +59,9 @@ def shared_columns(pairing: Pairing) -> Features:
         "tables.shared": mass.clip(max=3),
         **_lead("tables.cover_lead", ends, shares[0] + shares[1], 0),
         **_lead("tables.document_lead", ends, own["tables.document"], 0),
+        **_lead("tables.about_lead", ends, own["tables.about"], 0),
+        "tables.document_standing": _standing(ends, own["tables.document"]),
+        "tables.cover_standing": _standing(ends, shares[0] + shares[1]),
     }
 
 
@@ -60,11 +72,32 @@ def _relatedness(pairing: Pairing, belief: Floats) -> Features:
     return both_ways("tables.related", *overall)
 
 
+def _shortfall(
+    pairing: Pairing, ends: tuple[Indices, Indices], odds: Floats, share: float
+) -> Floats:
+    """How far all odds must rise for the smaller schema to have its usual share of counterparts.
+
+    Schemas on one topic have something in common, even where their words hardly agree.
+    """
+    best = min((group_max(end, odds, floor=-20) for end in ends), key=len)
+    usual = share * min(len(best), _USUAL_OVERLAP * len(best) ** 0.5)
+    rise = np.interp(usual, sigmoid(best + _RISES[:, None]).sum(1), _RISES)
+    return np.full(len(odds), rise * pairing.tables.features["tables.topic"][0], np.float32)
+
+
+def expectation(pairing: Pairing) -> Features:
+    """For pairs of columns."""
+    return {
+        "tables.shortfall": _shortfall(pairing, (pairing.i, pairing.j), pairing.columns.odds, 0.4)
+    }
+
+
 def neighbours(pairing: Pairing) -> Features:
     """For pairs of tables: whether their parents and their children are aligned too."""
     grid, belief = pairing.grid, pairing.tables.belief()
     child, parent = grid.joint_moves
     found = _lead("tables.lead", (grid.s, grid.t), log_odds(belief), _NO_RIVAL)
+    found["tables.shortfall"] = _shortfall(pairing, (grid.s, grid.t), pairing.tables.odds, 0.6)
     roles = {
         "parents": (child, parent, pairing.a.children, pairing.b.children),
         "children": (parent, child, pairing.a.parents, pairing.b.parents),
@@ -106,13 +139,24 @@ def alignment(pairing: Pairing) -> Features:
         "tables.free": free,
         **_relatedness(pairing, belief),
     }
-    for name in ("tables.name", "tables.shared", "tables.poles_fit", "tables.cover_most"):
+    for name in (
+        "tables.name",
+        "tables.shared",
+        "tables.poles_fit",
+        "tables.cover_most",
+        "tables.topic",
+    ):
         by_cell[name] = pairing.tables.features[name]
     return {name: values[cells] for name, values in by_cell.items()} | {
         "keys.entity": known(entity, keys),
         "keys.entity_odds": known(log_odds(entity), keys),
         "keys.entity_and_table": known(entity * reach[cells], keys),
     }
+
+
+def likeness(pairing: Pairing) -> Features:
+    """For pairs of columns: their odds whatever their tables, kept for the later steps."""
+    return {"name.likeness": pairing.columns.odds.clip(-8, 5)}
 
 
 def rivals(pairing: Pairing) -> Features:

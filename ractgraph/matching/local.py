@@ -12,13 +12,14 @@ from ractgraph.matching.instances import STATISTICS, scaled_difference, shared_v
 from ractgraph.matching.layout import Flags, Layout
 from ractgraph.matching.names import cosines, levenshtein, similarities
 from ractgraph.matching.side import Side
-from ractgraph.matching.sparse import group_max, group_sum, ranges
+from ractgraph.matching.sparse import group_max, group_sum, ranges, unit
 from ractgraph.matching.texts import Phrases
 from ractgraph.problem import Floats, Indices
 
 Features = dict[str, Floats]
 
 _PAIRS_PER_BLOCK = 100_000
+_TOPIC_RANGE = (0.35, 0.65)
 _NO_VOWELS = str.maketrans("", "", "aeiouy ")
 
 
@@ -104,6 +105,9 @@ def _descriptions(a: Side, b: Side, i: Indices, j: Indices) -> Features:
     return {
         "description.cosine": known(cosines(a.descriptions, b.descriptions, i, j), x & y),
         "description.to_name": np.fmax(forward, backward),
+        "name.meaning": cosines(
+            *(unit(s.names + s.qualified + 1.5 * s.descriptions) for s in (a, b)), i, j
+        ),
     }
 
 
@@ -167,6 +171,12 @@ def column_features(a: Side, b: Side, i: Indices, j: Indices) -> Features:
     return {name: values.astype(np.float32, copy=False) for name, values in found.items()}
 
 
+def _topic(a: Side, b: Side) -> float:
+    """From 0 for schemas about different things to 1 for schemas about the same."""
+    cosine = unit(a.table_documents.mean(0)) @ unit(b.table_documents.mean(0))
+    return float(np.interp(cosine, _TOPIC_RANGE, (0, 1)))
+
+
 def table_features(a: Side, b: Side, s: Indices, t: Indices) -> Features:
     agree, clash = _opposed(a.table_poles, b.table_poles, s, t)
     widths = np.diff(a.layout.starts)[s], np.diff(b.layout.starts)[t]
@@ -174,7 +184,10 @@ def table_features(a: Side, b: Side, s: Indices, t: Indices) -> Features:
     return {
         "tables.name": cosines(a.table_names, b.table_names, s, t),
         "tables.document": cosines(a.table_documents, b.table_documents, s, t),
+        "tables.about": cosines(a.table_abouts, b.table_abouts, s, t),
+        "tables.contents": cosines(a.table_contents, b.table_contents, s, t),
         **both_ways("tables.words", *covers),
+        "tables.topic": np.full(len(s), _topic(a, b), np.float32),
         "tables.same_pole": agree,
         "tables.poles_fit": clash,
         "tables.widths": (np.minimum(*widths) / np.maximum(*widths)).astype(np.float32),

@@ -43,7 +43,9 @@ class Side:
     # By table.
     table_phrases: Phrases
     table_names: Floats
-    table_documents: Floats
+    table_abouts: Floats  # of the name and the description
+    table_contents: Floats  # of the columns
+    table_documents: Floats  # of all three
     table_poles: Floats
 
 
@@ -62,7 +64,9 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
 
     plain, table_names = encoded(names), encoded(table_words)
     qualified = encoded([list(map(_qualified, *pair)) for pair in zip(hosts, names, strict=True)])
-    descriptions = encoded([[_prose(c.description) for c in s.columns()] for s in schemas])
+    descriptions = encoded(
+        [list(map(_described, words, s.columns())) for words, s in zip(names, schemas, strict=True)]
+    )
     abouts = encoded([[_prose(table.description) for table in s.tables] for s in schemas])
     values = encoded([[_values(column) for column in s.columns()] for s in schemas])
     shapes: dict[str, int] = {}
@@ -75,7 +79,7 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
             for core, entity in zip(cores, own.entities, strict=True)
         ]
         tables = unit(table_names[n] + vocabulary.summed(table_words[n]))
-        contents = unit(np.add.reduceat(plain[n], own.starts[:-1]))
+        contents = unit(np.add.reduceat(plain[n] + descriptions[n], own.starts[:-1]))
         patterns, pattern_shares = _patterns(columns, shapes)
         sides.append(
             Side(
@@ -97,6 +101,8 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
                 pattern_shares=pattern_shares,
                 table_phrases=vocabulary.phrases(table_words[n]),
                 table_names=tables,
+                table_abouts=unit(tables + 1.5 * abouts[n]),
+                table_contents=contents,
                 table_documents=unit(tables + contents + abouts[n]),
                 table_poles=poles(table_words[n]),
             )
@@ -121,6 +127,10 @@ def _qualified(table: Words, name: Words) -> Words:
 
 def _prose(description: str | None) -> Words:
     return tuple(tokens((description or "")[: 10 * _DESCRIPTION_WORDS])[:_DESCRIPTION_WORDS])
+
+
+def _described(name: Words, column: Column) -> Words:
+    return (*name, *_prose(column.description)) if column.description else ()
 
 
 def _values(column: Column) -> Words:

@@ -25,9 +25,9 @@ ALONE = (
     Step("local", "columns", ()),
     Step("tables", "tables", (context.shared_columns,)),
     Step("joins", "tables", (context.neighbours,)),
-    Step("context", "columns", (context.alignment, context.rivals)),
+    Step("context", "columns", (context.likeness, context.alignment, context.rivals)),
 )
 TOGETHER = (
     Step("realign", "tables", (context.shared_columns, context.neighbours)),
-    Step("final", "columns", (context.alignment, context.rivals)),
+    Step("final", "columns", (context.alignment, context.rivals, context.expectation)),
 )

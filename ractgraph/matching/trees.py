@@ -1,19 +1,26 @@
-"""Boosted trees as plain JSON, evaluated with numpy: importing XGBoost takes longer than a match."""
+"""Boosted trees as plain JSON, evaluated with numpy: importing XGBoost outlasts a match."""
 
 import json
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat, model_validator
 
 from ractgraph.problem import Floats, Indices
 
-_CELLS_PER_BLOCK = 1_000_000
+_CELLS_PER_BLOCK = 600_000
+
+
+class _Tests(NamedTuple):
+    feature: Indices
+    threshold: Floats
+    missing_left: NDArray[np.bool_]
 
 
 class Trees(BaseModel):
-    """The nodes of all trees, each after its parent. A row goes left if it is below the threshold."""
+    """The nodes of all trees, each after its parent. A row below the threshold goes left."""
 
     bias: FiniteFloat  # log-odds
     left: list[int]  # the right child follows the left one; -1 marks a leaf
@@ -47,32 +54,49 @@ class Trees(BaseModel):
 
     def contributions(self, features: Floats, groups: Indices, count: int) -> Floats:
         """What the splits on each of `count` groups of features add to `expected`, by row."""
-        left, feature, value = np.array(self.left), np.array(self.feature), np.array(self.value)
-        threshold = np.array(self.threshold, np.float32)
-        # A second copy of the features holds NaN as minus infinity, for the splits that send it left.
-        copy = feature + features.shape[1] * np.array(self.missing_left)
-        gains = np.zeros((len(left), count), np.float32)
-        steps = []
+        leaf_gains = self._paths @ np.eye(count, dtype=np.float32)[groups[: self._paths.shape[1]]]
+        total = np.zeros((count, len(features)), np.float32)
+        size = max(64, _CELLS_PER_BLOCK // max(1, len(self.left)))
+        tests, steps = self._plan
+        for start in range(0, len(features), size):
+            block = features[start : start + size].T[tests.feature].astype(np.float32, copy=False)
+            below = (block < tests.threshold) | (np.isnan(block) & tests.missing_left)
+            reached, leaves = np.ones((len(self._levels[0]), below.shape[1]), bool), []
+            for inner, test, ends in steps:
+                leaves.append(reached[ends])
+                reached = reached[inner]
+                left = reached & below[test]
+                reached = np.concatenate([left, reached ^ left])
+            total[:, start : start + size] = leaf_gains.T @ np.concatenate(leaves).astype(
+                np.float32
+            )
+        return total.T
+
+    @cached_property
+    def _plan(self) -> tuple[_Tests, list[tuple[Indices, Indices, Indices]]]:
+        """The distinct tests and, level by level, the inner nodes, their tests and the leaves."""
+        table = np.array([self.feature, self.threshold, self.missing_left]).T
+        tests, of_node = np.unique(table, axis=0, return_inverse=True)
+        splits = np.array(self.left) >= 0
+        steps = [
+            (np.flatnonzero(splits[n]), of_node[n[splits[n]]], np.flatnonzero(~splits[n]))
+            for n in self._levels
+        ]
+        limits = tests[:, 1:2].astype(np.float32)
+        return _Tests(tests[:, 0].astype(np.int64), limits, tests[:, 2:] > 0), steps
+
+    @cached_property
+    def _paths(self) -> Floats:
+        """For each leaf, in the order of the levels, what each feature added on the way to it."""
+        left, feature = np.array(self.left, np.int64), np.array(self.feature, np.int64)
+        value = np.array(self.value)
+        gains = np.zeros((len(left), feature.max(initial=0) + 1), np.float32)
         for nodes in self._levels:
-            inner = np.flatnonzero(left[nodes] >= 0)
-            splits, leaves = nodes[inner], np.flatnonzero(left[nodes] < 0)
+            splits = nodes[left[nodes] >= 0]
             for child in (left[splits], left[splits] + 1):
                 gains[child] = gains[splits]
-                gains[child, groups[feature[splits]]] += value[child] - value[splits]
-            steps.append(
-                (inner, copy[splits], threshold[splits, None], leaves, gains[nodes[leaves]])
-            )
-        total = np.zeros((len(features), count), np.float32)
-        size = max(64, _CELLS_PER_BLOCK // max(1, len(left)))
-        for start in range(0, len(features), size):
-            block = features[start : start + size].T.astype(np.float32, order="C")
-            block = np.concatenate([block, np.where(np.isnan(block), -np.inf, block)])
-            reached = np.ones((len(self._levels[0]), block.shape[1]), bool)
-            for inner, tested, limit, leaves, gain in steps:
-                total[start : start + size] += reached[leaves].T.astype(np.float32) @ gain
-                below, reached = block[tested] < limit, reached[inner]
-                reached = np.concatenate([reached & below, reached & ~below])
-        return total
+                gains[child, feature[splits]] += value[child] - value[splits]
+        return gains[np.concatenate([nodes[left[nodes] < 0] for nodes in self._levels])]
 
     @cached_property
     def _levels(self) -> list[Indices]:

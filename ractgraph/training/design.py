@@ -3,6 +3,7 @@
 Every field remembers the facts that it holds. Two fields match if they share one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ractgraph.schema import Column
@@ -21,10 +22,18 @@ country|country|nation|country name: country
 email|email address|mail|e mail: email
 # phone
 phone|telephone|phone number|contact number|mobile: phone
+# usual
+description|details|text: text; notes|comment|remarks: text; active|is active|enabled: flag
+external id|legacy code|source reference: code; version|revision: count; image|picture|photo: url
+created by|entered by|author: code; sort order|display order|rank: count; deleted|is deleted: flag
+# satellite
+type|kind: main,other,unknown; format|encoding: code; source|origin: title; verified|flag: flag
+updated|changed on: time; note|comment: text; reason: text; version: count; approver|checked by: person
 # audit
 created at|created on|creation date|inserted: time
 updated at|last update|modified date|last modified: time
 """)
+_VAGUE = ("item", "entry", "object", "unit", "party", "element", "resource", "activity", "profile")
 _WHOLES = {
     "person": Attribute(["name", "full name", "name", "display name"], "person"),
     "address": Attribute(["address", "address", "full address", "postal address"], "address"),
@@ -55,7 +64,10 @@ class Plan:
 
 
 class Designer:
-    def __init__(self, world: World, style: Style, keep: float) -> None:
+    def __init__(
+        self, world: World, style: Style, keep: float, extras: Sequence[Attribute] = ()
+    ) -> None:
+        """`extras` are attributes from elsewhere, which only this designer has a use for."""
         self.world, self.style, self.keep = world, style, keep
         self.chance, self.choice = style.chance, style.random.choice
         self.plans: dict[str, Plan] = {}
@@ -64,22 +76,36 @@ class Designer:
         self.lookups = 0 if style.nested else self.choice([0, 0, 0.2, 0.7])
         self.audited = self.chance(0.2)
         self.splits_dates = self.chance(0.1)
+        self.extras, self.most_extras = extras, self.choice([0, 2, 4, 8]) if extras else 0
+        self.redundant = self.choice([0, 0, 0.05, 0.3])
+        self.annotated = self.choice([0, 0.02, 0.08])
+        self.vague = self.choice([0, 0, 0, 0.2, 0.7])
+        self.codes_match = self.chance(0.4)  # whether a lookup's key counts as its value
 
     def design(self, entities: list[str], merge: float) -> list[Plan]:
         for label in entities:
             entity = self.world[label]
-            self.plans[label] = Plan(self.choice(entity.names), label, [], entity.description)
+            name = self._usual(entity.names)
+            if self.chance(self.vague):
+                name = self.choice([self.choice(_VAGUE), entity.names[-1], entity.names[-1]])
+                name += self.choice(["", " master", " data", " record"])
+            self.plans[label] = Plan(name, label, [], entity.description)
         for label in entities:
             self._fill(self.plans[label], self.world[label])
         for label in entities:
             if self.chance(merge):
                 self._merge(self.plans[label])
         for plan in list(self.plans.values()):
-            if self.chance(0.08):
+            if self.chance(0.12):
+                self._move(plan)
+            elif self.chance(0.12):
                 self._split(plan)
             elif self.chance(0.04):
                 self._repeat(plan)
         return [plan for plan in self.plans.values() if plan.fields]
+
+    def _usual(self, names: list[str]) -> str:
+        return names[0] if self.chance(0.3) else self.choice(names)
 
     def _key(self, plan: Plan, bare: bool) -> Field:
         word = self.choice(self.style.key_words)
@@ -117,9 +143,17 @@ class Designer:
                 found = self._field(plan, attribute)
                 found.key = attribute.key and not surrogate
                 self._add(plan, found, f"{plan.entity}.{attribute.names[0]}")
+        held = {name for attribute in entity.attributes for name in attribute.names}
+        spare = [
+            self.choice(self.extras) for _ in range(self.style.random.randint(0, self.most_extras))
+        ]
+        for attribute in spare + [a for a in _GROUPS["usual"].attributes if self.chance(0.07)]:
+            if held.isdisjoint(attribute.names) and entity.attributes:
+                held.update(attribute.names)
+                plan.fields.append(self._field(plan, attribute))
 
     def _field(self, plan: Plan, attribute: Attribute) -> Field:
-        name = self.choice(attribute.names)
+        name = self._usual(attribute.names)
         meaning = (
             f"{self.choice(attribute.names)} of the {self.choice(self.world[plan.entity].names)}"
         )
@@ -139,9 +173,28 @@ class Designer:
             lookup = self._shared(topic, found.name)
             label = self.choice(["name", "description", found.name, f"{found.name} name"])
             _absorb(lookup, replace(found, name=label))
-            plan.fields.append(self._link(lookup, frozenset(f"{fact}>" for fact in found.facts)))
+            facts = found.facts if self.codes_match else frozenset(f"{f}>" for f in found.facts)
+            plan.fields.append(self._link(lookup, facts))
         else:
             _absorb(plan, found)
+            if not found.key and plan.entity != "address" and self.chance(self.redundant):
+                plan.fields.append(self._twin(found))
+            elif self.chance(self.annotated):
+                plan.fields += [self._satellite(found) for _ in range(self.choice([1, 1, 2, 3]))]
+
+    def _satellite(self, found: Field) -> Field:
+        """Something about a field, which shares its name and not its meaning."""
+        about = self.choice(_GROUPS["satellite"].attributes)
+        word = self.choice(about.names)
+        facts = frozenset(f"{fact} {about.names[0]}" for fact in found.facts)
+        return Field(f"{found.name} {word}", about.kind, facts, f"{word} of the {found.name}")
+
+    def _twin(self, found: Field) -> Field:
+        """The same fact in a second form."""
+        if found.kind in ("date", "time"):
+            return replace(found, name=f"{found.name} timestamp", kind="time")
+        form = self.choice(["{} code", "{} text", "raw {}", "original {}", "{} value"])
+        return replace(found, name=form.format(found.name))
 
     def _shared(self, entity: str, name: str) -> Plan:
         if entity not in self.plans:
@@ -190,13 +243,33 @@ class Designer:
                     plan.fields.append(replace(copied, name=name, key=False))
         parent.fields = []
 
+    def _move(self, plan: Plan) -> None:
+        """Keep a field in a neighbouring table."""
+        joins = [
+            (p, f)
+            for p in self.plans.values()
+            for f in p.fields
+            if f.target and plan in (p, f.target)
+        ]
+        movable = [f for f in plan.fields if f.kind != "id" and not f.key]
+        if joins and len(movable) > 2:
+            child, link = self.choice(joins)
+            other = link.target if child is plan else child
+            if other and other.fields and other is not plan:
+                moved = self.choice(movable)
+                plan.fields.remove(moved)
+                other.fields.append(moved)
+
     def _split(self, plan: Plan) -> None:
         """Move some fields to a second table with the same key."""
         key, movable = plan.identifier(), [f for f in plan.fields if not f.key]
         if key and len(movable) > 4:
-            moved = movable[-self.style.random.randint(2, len(movable) // 2) :]
+            count = self.style.random.randint(1, len(movable) // 2)
+            first = self.style.random.randint(0, len(movable) - count)
+            moved = movable[first : first + count]
             plan.fields = [f for f in plan.fields if f not in moved]
             name = f"{plan.name} {self.choice(['detail', 'profile', 'info', 'extra'])}"
+            name = self.choice([name, moved[0].name.split()[0]])
             link = replace(self._link(plan, key.facts), key=True)
             self.plans[f"{plan.entity}+"] = Plan(name, plan.entity, [link, *moved])
 

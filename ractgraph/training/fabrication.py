@@ -45,14 +45,17 @@ def fabricate(world: World, stranger: World, seed: int) -> Labelled:
                 False,
                 random.choice([0, 60, 60, 60]) if not same_rows else 60,
             )
-        keep = random.uniform(0.55, 0.95)
-        share = 1 if flat else random.uniform(0.55, 1)
+        keep = random.uniform(0.45, 0.95)
+        share = 1 if flat else random.uniform(0.5, 1)
         entities = [label for label in core if random.random() < share] or core
-        related = name == "a" or flat or random.random() < 0.85
+        related = name == "a" or flat or random.random() < 0.92
         plans = []
         if related:
             merge = 1 if flat else random.choice([0, 0, 0.1, 0.3])
-            plans = Designer(world, style, keep).design(entities, merge)
+            extras = [a for entity in stranger.values() for a in entity.attributes if not a.key]
+            plans = Designer(world, style, keep, extras["abcd".index(name) :: 4]).design(
+                entities, merge
+            )
         if flat:
             plans = [max(plans, key=lambda plan: len(plan.fields))]
         elif not related or random.random() < 0.25:

@@ -18,7 +18,15 @@ from ractgraph.training.fabrication import Labelled, Pairs
 
 # More of any other feature never makes a match less likely, which carries over to unseen domains.
 _EITHER_WAY = ("keys.both", "keys.primary_and", "tables.free")
-_TREES = {"local": 60, "tables": 20, "joins": 20, "context": 60, "realign": 20, "final": 60}
+_TREES = {
+    "local": 60,
+    "tables": 20,
+    "joins": 20,
+    "context": 60,
+    "realign": 20,
+    "final": 60,
+    "calibrate": 1,
+}
 _BOOSTING = {
     "objective": "binary:logistic",
     "max_depth": 4,
@@ -29,8 +37,10 @@ _BOOSTING = {
     "max_bin": 32,
     "nthread": 1,
 }
+CAL = ("tables.shortfall", "tables.topic")
+FABW = {}
 _RIDGE = 30.0
-_EASY_SHARE = 0.04  # of the plain non-matches, kept with a weight that makes up for the rest
+_EASY_SHARE = 0.025  # of the plain non-matches, kept with a weight that makes up for the rest
 
 
 @dataclass
@@ -39,9 +49,9 @@ class Example:
     pairings: dict[SchemaPair, Pairing]
 
 
-def _labels(example: Example, pair: SchemaPair, level: str) -> Floats | None:
+def _labels(example: Example, pair: SchemaPair, step: steps.Step) -> Floats | None:
     """1, 0, or NaN where the labels leave it open."""
-    pairing, labelled = example.pairings[pair], example.labelled
+    pairing, labelled, level = example.pairings[pair], example.labelled, step.level
     truth = (labelled.columns if level == "columns" else labelled.tables).get(pair)
     if truth is None:
         return None
@@ -51,6 +61,8 @@ def _labels(example: Example, pair: SchemaPair, level: str) -> Floats | None:
         return np.isin(x << 32 | y, [i << 32 | j for i, j in pairs])
 
     unsure = among(labelled.unsure.get(pair, set()) if level == "columns" else set())
+    if step.name == "local":  # it learns the odds given that the tables have anything in common
+        unsure |= ~np.isin(pairing.cells, pairing.cells[among(truth)])
     return np.where(unsure, np.nan, among(truth)).astype(np.float32)
 
 
@@ -75,12 +87,18 @@ def _fit_stage(
 ) -> Stage:
     random = np.random.default_rng(0)
     names = sorted(filter(wanted, rows[0][0].features))
+    if name == "local":
+        names = [feature for feature in names if not feature.startswith("model.")]
+    if name == "calibrate":
+        names = [f for f in names if f in CAL]
     parts = []
     for level, labels, weight in rows:
-        hard = level.odds > -4.5 if level.odds.any() else random.random(len(labels)) < 2
+        doubt = sigmoid(level.odds)
         if name == "local":
-            hard = level.features["name.qualified"] + level.features["name.cosine"] > 0.8
-        chance = np.where(labels == 1, 1, np.where(hard, 0.5, _EASY_SHARE))
+            doubt = level.features["name.meaning"].clip(min=0) ** 3
+        elif name == "context":
+            doubt = np.sqrt(doubt * sigmoid(level.features["tables.reach"])) / 2
+        chance = np.where(labels == 1, 1, (4 * doubt).clip(_EASY_SHARE, 1))
         kept = np.flatnonzero((random.random(len(labels)) < chance) & ~np.isnan(labels))
         x = matrix(level.features, names, kept)
         parts.append(
@@ -119,8 +137,16 @@ def fit_stages(
                 add_agreement(example.pairings)
             for pair, pairing in example.pairings.items():
                 levels.append(step.prepare(pairing))
-                if (labels := _labels(example, pair, step.level)) is not None:
-                    rows.append((levels[-1], labels, example.labelled.weight))
+                if (labels := _labels(example, pair, step)) is not None:
+                    rows.append(
+                        (
+                            levels[-1],
+                            labels,
+                            example.labelled.weight
+                            if example.labelled.weight != 1
+                            else FABW.get(step.name, 1),
+                        )
+                    )
         stages[step.name] = _fit_stage(step.name, rows, wanted)
         for level in levels:
             stages[step.name].apply(level)

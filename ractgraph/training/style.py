@@ -30,7 +30,7 @@ class Style:
         choice = random.choice
         self.case = choice(["snake", "snake", "snake", "camel", "camel", "joined"])
         self.abbreviate = choice([0, 0, 0, 0.3, 0.7])
-        self.mangle = choice([0, 0, 0, 0, 0, 0.1, 0.25, 0.6])
+        self.mangle = choice([0] * 9 + [0.1, 0.2, 0.6])
         self.qualify = choice([0, 0.1, 0.3, 0.7])
         self.initials = self.chance(0.1)
         self.plural = self.chance(0.4)

@@ -31,7 +31,7 @@ def _vocabulary() -> list[str]:
 def maker(kind: str, seed: str) -> Maker:
     """The seed sets the habits of one column: its range, its format, its favourite words."""
     habits = Random(seed)
-    if "," in kind or kind in _LISTS:
+    if "," in kind or kind in ("state", "country"):
         options = _LISTS.get(kind, kind).split(",")
         options = habits.sample(options, max(2, len(options) * 3 // 4))
         return lambda r: r.choice(options)
@@ -42,7 +42,8 @@ def maker(kind: str, seed: str) -> Maker:
     truths = habits.choice([("0", "1"), ("N", "Y"), ("false", "true")])
 
     def other(kind: str, r: Random) -> str:
-        return r.choice(_LISTS[kind].split(","))
+        usual = r.random() < 0.15
+        return r.choice(_LISTS[kind].split(",") if usual else _vocabulary()).title()
 
     def moment(r: Random) -> datetime:
         return first + timedelta(days=r.uniform(0, scale + 200))
@@ -51,6 +52,9 @@ def maker(kind: str, seed: str) -> Maker:
         return f"{r.randint(1, 400)} {r.choice(words).title()} {r.choice(('Road', 'St', 'Lane'))}"
 
     makers: dict[str, Maker] = {
+        "given": lambda r: other("given", r),
+        "family": lambda r: other("family", r),
+        "city": lambda r: other("city", r),
         "id": lambda r: str(r.randint(1, int(scale) + 20)),
         "count": lambda r: str(int(r.expovariate(20 / scale)) + 1),
         "real": lambda r: f"{r.gauss(scale, scale / 3) / 10:.1f}",
