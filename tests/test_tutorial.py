@@ -37,3 +37,11 @@ def test_the_tutorial_runs_and_prints_what_it_shows(empty_database, tmp_path):
     assert shown >= 3
     for name in ("report.html", "models/crm/crm__contacts.sql", "decisions.jsonl"):
         assert "lifetime_value" in (folder / name).read_text(encoding="utf-8")
+
+
+def test_the_python_example_runs(empty_database, tmp_path):
+    folder = shutil.copytree(DOCS / "tutorial", tmp_path / "tutorial")
+    page = (DOCS / "python.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"(?ms)^```python\n(.*?)^```$", page)
+    subprocess.run([sys.executable, "-c", example], cwd=folder, check=True, timeout=600)
+    assert '"customers"."email" AS "email_address"' in (folder / "load.sql").read_text("utf-8")
