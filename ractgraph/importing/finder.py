@@ -59,7 +59,7 @@ class Finder:
                     owners |= {(space, table.name), ("", full), (schema.name, full)}
                 for owner in owners:
                     names = Names(*owner, column.name)
-                    self._entries[names.folded()].append(_Entry(uid, schema.name, names.cleaned()))
+                    self._entries[names.folded()].append(_Entry(uid, schema.name, names))
 
     def is_in(self, names: Names, schema: str | None) -> bool:
         """Whether the row's schema cell leaves it possible."""
@@ -72,7 +72,8 @@ class Finder:
             ]
             # What a schema is called here outranks a namespace, and exact spelling the rest.
             entries = [e for e in entries if e.schema == reading.schema] or entries
-            entries = [e for e in entries if e.names == reading.cleaned()] or entries
+            entries = [e for e in entries if e.names.cleaned() == reading.cleaned()] or entries
+            entries = [e for e in entries if e.names == reading] or entries
             found = list(dict.fromkeys(entry.uid for entry in entries))
             if len(found) == 1:
                 return found[0]
