@@ -8,6 +8,12 @@ from ractgraph.graph import Graph, names, queries, runs
 from ractgraph.schema import make_uid
 from ractgraph.server import browser_link
 
+_PICTURES = {
+    "schema": "review/picture_schema",
+    "table": "results/picture",
+    "column": "results/picture_column",
+}
+
 
 @dataclass
 class BrowserPage:
@@ -27,9 +33,7 @@ def browse(graph: Graph, name: str | None = None) -> BrowserPage:
             )
         name = make_uid(ranked[0][0])
     node = graph.read(lambda tx: names.resolve(tx, name))
-    template = queries.text(
-        "results/picture_column" if node.kind == "column" else "results/picture"
-    )
+    template = queries.text(_PICTURES[node.kind])
     # A link carries no parameters. A JSON string is a Cypher string too.
     query = template.replace("$uid", json.dumps(node.uid)).strip()
     endpoint = graph.endpoint

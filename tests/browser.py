@@ -9,6 +9,11 @@ import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+_DROPPED = """bytes => {
+    const dropped = new DataTransfer();
+    dropped.items.add(new File([new Uint8Array(bytes)], 'f.zip', {type: 'application/zip'}));
+    return dropped;
+}"""
 
 
 @dataclass
@@ -31,14 +36,27 @@ class Browser:
         fills = [circle.get_attribute("fill") for circle in circles]
         return dict(zip(self.captions("node"), fills, strict=True))
 
-    def screenshot(self, path):
-        """The picture alone, filling the window."""
-        frame = self.page.get_by_test_id("frame").filter(has=self.page.locator("svg g.node")).first
-        frame.get_by_title("Fullscreen").click()
-        self.page.wait_for_timeout(1500)
-        self.page.get_by_label("zoom-to-fit").click()
-        self.page.wait_for_timeout(1000)
-        self.page.screenshot(path=path)
+    def enter(self, command):
+        """Type a command, run it, and return its frame."""
+        self.page.get_by_test_id("activeEditor").click()
+        self.page.keyboard.insert_text(command)
+        self.page.get_by_test_id("editor-Run").click()
+        return self.page.get_by_test_id("frame").first
+
+    def import_favourites(self, file):
+        """Drop the zip on the window, and open its folder in the sidebar."""
+        dropped = self.page.evaluate_handle(_DROPPED, list(file.read_bytes()))
+        for event in ("dragenter", "dragover", "drop"):
+            self.page.get_by_test_id("stream").dispatch_event(event, {"dataTransfer": dropped})
+        self.page.get_by_test_id("navigationFavorites").click()
+        self.page.get_by_test_id("expandFolder-ractgraph").click()
+
+    def run_favourite(self, title):
+        """Returns its frame."""
+        named = self.page.get_by_test_id(f"scriptTitle-{title}")
+        item = self.page.get_by_test_id("savedScriptListItem").filter(has=named)
+        item.get_by_test_id("savedScriptsButton-Run").click()
+        return self.page.get_by_test_id("frame").first
 
     def outside_requests(self):
         return [url for url in self.requested if _is_outside(url)]
@@ -62,7 +80,7 @@ def logged_in(link, password, width=1400, height=900):
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=CHROMIUM)
         context = chromium.new_context(viewport={"width": width, "height": height})
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(60_000)
         context.route("**/*", note)
         page = context.new_page()
         page.on("websocket", lambda socket: requested.append(socket.url))

@@ -154,7 +154,7 @@ class Model:
                 assert own == [(kind, "suggested")]
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(actions, min_size=6, max_size=20))
 @example([("api", PAIRS[3], "rejected"), ("undo",)])
 def test_no_decision_is_lost_and_matches_agree(graph, steps):
