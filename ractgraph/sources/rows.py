@@ -3,32 +3,64 @@
 import json
 import math
 import random
-from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import count, islice
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
 
 from ractgraph.sources.draft import SAMPLE_ROWS
 
 T = TypeVar("T")
 
+_LOT, _NUMBER = itemgetter(0), itemgetter(1)
+
+
+@dataclass
+class Reservoir(Generic[T]):
+    """A uniform sample of rows that come in turn. It names the one it wants, so readers leap."""
+
+    held: list[tuple[float, int, T]] = field(default_factory=list)  # a random lot, number and row
+    rate: float = 1.0  # every row whose lot is below this is held
+    wanted: int = 0  # the number of the next row to add
+
+    def add(self, row: T, chance: random.Random, size: int) -> list[T]:
+        """Hold the wanted row. Returns those that make way."""
+        self.held.append(((chance.random() or 0.5) * self.rate, self.wanted, row))
+        evicted = self.trim(size) if len(self.held) > size * 1.25 else []
+        self.wanted += 1
+        if self.rate < 1:
+            self.wanted += int(math.log(1 - chance.random()) / math.log1p(-self.rate))
+        return evicted
+
+    def trim(self, size: int) -> list[T]:
+        """Keep the rows with the lowest lots, and return the others."""
+        if len(self.held) <= size:
+            return []
+        self.held.sort(key=_LOT)
+        self.held, evicted = self.held[:size], self.held[size:]
+        self.rate = evicted[0][0]
+        return [row for _, _, row in evicted]
+
+
+def draw(parts: Sequence[Reservoir[T]], size: int) -> list[T]:
+    """One sample from those of a table's parts, in the rows' order."""
+    rate = min(part.rate for part in parts)
+    drawn = sorted((held for part in parts for held in part.held if held[0] < rate), key=_LOT)
+    return [row for _, _, row in sorted(drawn[:size], key=_NUMBER)]
+
 
 def sample_rows(rows: Iterable[T], size: int = SAMPLE_ROWS) -> tuple[list[T], int]:
     """A uniform sample in the rows' order, the same every time, and how many rows there were."""
-    chance = random.Random(0)
-    counter = count()
+    reservoir: Reservoir[T] = Reservoir()
+    chance, counter, passed = random.Random(0), count(1), 0
     numbered = zip(rows, counter, strict=False)
-    kept = list(islice(numbered, size))
-    weight = 1.0
-    while len(kept) == size:  # Li's reservoir: it leaps over rows instead of drawing for each
-        weight *= chance.random() ** (1 / size)
-        leap = int(math.log(chance.random()) / math.log1p(-weight))
-        if not (drawn := deque(islice(numbered, leap, leap + 1))):
-            break
-        kept[chance.randrange(size)] = drawn[0]
-    return [row for row, _ in sorted(kept, key=lambda pair: pair[1])], next(counter)
+    while drawn := next(islice(numbered, reservoir.wanted - passed, None), None):
+        row, passed = drawn
+        reservoir.add(row, chance, size)
+    return draw([reservoir], size), next(counter) - 1
 
 
 def sample_positions(rows: int) -> list[int]:

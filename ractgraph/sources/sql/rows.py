@@ -68,7 +68,7 @@ class RowReader:
             if head and lexer.text.endswith(head, 0, lexer.position):
                 target.head = head
                 self._targets[head, lexer.dialect.backslashes] = target
-        self._read_valuess(lexer, target)
+        self._read_tuples(lexer, target)
 
     def copy(self, lexer: Lexer, context: Context) -> None:
         cursor = Cursor(lexer.statement())
@@ -96,8 +96,9 @@ class RowReader:
         for part in split(lexer.statement()):
             table = self.catalog.find(context.name(part), context)
             # A folder's script that only empties tables may sort after the one that fills them.
-            if table and table.sample.rows and part.peek().word in ("", "CASCADE", "RESTART"):
-                filled_here = table.sample.rows[0].layout.context.file == context.file
+            if table and table.sample.held and part.peek().word in ("", "CASCADE", "RESTART"):
+                _, _, row = table.sample.held[0]
+                filled_here = row.layout.context.file == context.file
                 if self.sampler and (filled_here or context.migration):
                     self.sampler.release(table.sample)
                     table.sample = Sample()
@@ -164,7 +165,7 @@ class RowReader:
         layout = Layout(parse, names, [whole.column(column) for column in listed], context)
         return _Target(table.sample, layout)
 
-    def _read_valuess(self, lexer: Lexer, target: _Target) -> None:
+    def _read_tuples(self, lexer: Lexer, target: _Target) -> None:
         head = target.head if target.repeats > _REPEATS_WORTH_A_PATTERN else ""
         while True:
             pattern = _tuples(lexer.dialect.backslashes, head)
