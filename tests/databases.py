@@ -45,6 +45,16 @@ def execute(url, script):
                 return rows
 
 
+def dump(url, *flags):
+    """What the database's own tool, pg_dump or mariadb-dump, writes."""
+    parts = urlsplit(url)
+    if parts.scheme == "postgresql":
+        return subprocess.check_output([_program("pg_dump"), *flags, url])
+    login = [f"-h{parts.hostname}", f"-P{parts.port}", f"-u{parts.username}", f"-p{parts.password}"]
+    program = _program("mariadb-dump")
+    return subprocess.check_output([program, "--no-defaults", *login, *flags, parts.path[1:]])
+
+
 def new_database(server_url):
     name = f"test_{secrets.token_hex(4)}"
     execute(server_url, f"CREATE DATABASE {name}")

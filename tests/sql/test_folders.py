@@ -81,3 +81,19 @@ def test_namesakes_in_other_databases_stay(read):
     assert list(read({"1.sql": dump.format("a"), "2.sql": dump.format("b")})) == ["a.t", "b.t"]
     cluster = "".join(f"\\connect {d}\nCREATE TABLE public.t ({d} int);\n" for d in "ab")
     assert list(read(cluster)) == ["a.public.t", "b.public.t"]
+
+
+def test_renames_that_fail_halfway_are_not_run_again(read):
+    script = "SET search_path = s; CREATE TABLE a (x int); RENAME TABLE a TO b, b TO a, z.a TO c;"
+    assert list(read(script)) == ["a"]
+
+
+def test_a_procedure_in_a_file_of_its_own_is_skipped_whole(read):
+    procedure = "CREATE PROCEDURE [s].[p] AS SELECT 1; DROP TABLE s.t; CREATE TABLE s.u (a int);"
+    assert list(read({"a.sql": "CREATE TABLE [s].[t] (a int)", "b.sql": procedure})) == ["t"]
+
+
+def test_select_into_makes_a_table_only_outside_blocks(read):
+    script = """CREATE TABLE a (x bigserial); SELECT * INTO b FROM a; SELECT * INTO TEMP c FROM a;
+        DO $$ DECLARE d int; BEGIN SELECT x INTO d FROM a; END $$;"""
+    assert list(read(script)) == ["a", "b"]

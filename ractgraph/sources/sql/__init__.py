@@ -6,7 +6,7 @@ from pathlib import Path
 from ractgraph.errors import RactgraphError
 from ractgraph.progress import track
 from ractgraph.sources.draft import Draft, ReadOptions
-from ractgraph.sources.sql.dialects import Dialect, recognise
+from ractgraph.sources.sql.dialects import Dialect, mixes_utf8_and_bytes, recognise
 from ractgraph.sources.sql.drafts import make_drafts
 from ractgraph.sources.sql.files import in_running_order
 from ractgraph.sources.sql.lexer import CHUNK, Lexer, check_size
@@ -25,7 +25,7 @@ def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
     scripts = Scripts(options.samples)
     dialect = Dialect()
     for path, is_migration in track(files, "Reading SQL", len(files)):
-        with open_text(path, options.encoding) as stream, reading(path):
+        with open_text(path, options.encoding or _own_encoding(path)) as stream, reading(path):
             head = stream.read(CHUNK)
             if head.startswith("PGDMP"):
                 raise RactgraphError(
@@ -39,6 +39,11 @@ def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
     if not drafts:
         raise _no_tables(paths, scripts)
     return drafts
+
+
+def _own_encoding(path: Path) -> str | None:
+    with open_text(path, "latin_1") as stream, reading(path):
+        return "utf_8" if mixes_utf8_and_bytes(stream.read(CHUNK)) else None
 
 
 def _no_tables(paths: Sequence[Path], scripts: Scripts) -> RactgraphError:

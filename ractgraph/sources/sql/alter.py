@@ -4,7 +4,7 @@ from ractgraph.schema import Column
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key, Missing
 from ractgraph.sources.sql.columns import Clauses, is_constraint, read_description, read_type
 from ractgraph.sources.sql.context import Context
-from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, split
+from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, split, words
 
 _VERBS = ("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME", "SET", "COMMENT", "ATTACH")
 # Words after ADD, DROP, MODIFY or ALTER that name no column when these follow them.
@@ -14,6 +14,11 @@ _NOT_COLUMNS = {
     "SEARCH": ("OPTIMIZATION",), "CLUSTERING": ("KEY",), "LOB": ("(",), "PRIMARY": ("KEY",),
     "DEFAULT": None,
 }  # fmt: skip
+# MySQL and PostgreSQL repeat the verb for each column, so there these name none after a comma.
+_TABLE_OPTIONS = words(
+    "ENGINE ALGORITHM LOCK FORCE COLLATE CHARSET CHARACTER ROW_FORMAT AUTO_INCREMENT REPLICA "
+    "CLUSTER INHERIT NO RESET"
+)
 _COLUMN_ACTIONS = ("SET", "DROP", "ADD", "RESET", "RESTART", "UNSET")
 
 
@@ -24,7 +29,7 @@ def alter_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     name = context.name(cursor)
     cursor.skip("*")
     table = catalog.require(name, context)
-    for verb, action in _actions(cursor.rest()):
+    for verb, action in _actions(cursor.rest(), context):
         try:
             _Alteration(catalog, table, context).apply(verb, Cursor(action))
             if verb in ("ADD", "DROP", "RENAME") and not _is_about_key(Cursor(action), context):
@@ -40,7 +45,7 @@ def _is_about_key(action: Cursor, context: Context) -> bool:
     return is_constraint(action, context) or action.peek().word in ("TO", "AS")
 
 
-def _actions(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
+def _actions(tokens: list[Token], context: Context) -> list[tuple[str, list[Token]]]:
     """Each change with its verb, which T-SQL and Snowflake give once for a whole list."""
     actions: list[tuple[str, list[Token]]] = []
     verb = ""
@@ -48,6 +53,7 @@ def _actions(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
         if part.accept("WITH", "CHECK") or part.accept("WITH", "NOCHECK"):
             verb = ""
         is_option = part.peek(1).word == "=" or part.peek().word in ("ENABLE", "DISABLE", "OWNER")
+        is_option |= context.dialect in ("mysql", "postgres") and part.peek().word in _TABLE_OPTIONS
         if part.peek().word in _VERBS or not actions or is_option or verb not in _VERBS[:5]:
             verb = part.take().word
         elif part.peek(1).word in ("BY", "TO", "CONSTRAINT", "SET") and verb != "ALTER":

@@ -144,6 +144,10 @@ class Catalog:
             raise Missing(name)
         return table
 
+    def add_temporary(self, name: Name) -> None:
+        self.temporary.add(name.name.casefold())
+        self.not_tables.add(name.name.casefold())
+
     def is_temporary(self, name: Name) -> bool:
         return not name.namespace and name.name.casefold() in self.temporary
 

@@ -20,6 +20,7 @@ _TIME_ZONES = (
 )
 _SERIALS = words("SERIAL BIGSERIAL SMALLSERIAL SERIAL2 SERIAL4 SERIAL8")
 _FILLED = words("IDENTITY AUTO_INCREMENT AUTOINCREMENT GENERATED AS")
+_BEFORE_EXPRESSION = ("CHECK", "AS", "DEFAULT")
 _INDEX_WORDS = ("CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "HASH", "BTREE", "USING", "UNIQUE")
 _OPENINGS = {
     "PRIMARY": ("KEY",),
@@ -43,7 +44,7 @@ def is_constraint(cursor: Cursor, context: Context) -> bool:
         return False
     index = Cursor(cursor.rest()[1:])
     index.condition()
-    if index.peek().word not in ("(", "USING") and index.take().word in _NOT_TYPES:
+    if index.peek().word not in ("(", "USING") and index.take().word in _BEFORE_EXPRESSION:
         return False
     if index.peek().word in ("CLUSTERED", "NONCLUSTERED", "USING"):
         return True
@@ -150,6 +151,9 @@ class Clauses:
     def _attribute(self, word: str, cursor: Cursor, column: Column) -> None:
         if word == "NOT" and cursor.accept("NULL"):
             column.nullable = False
+        elif word == "IS":  # in an expression without brackets
+            cursor.accept("NOT")
+            cursor.accept("NULL")
         elif word == "NULL":
             column.nullable = True
         elif word in _FILLED:

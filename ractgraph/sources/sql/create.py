@@ -8,6 +8,8 @@ from ractgraph.sources.sql.tokens import Cursor, Name, Token, Unreadable, split
 
 _AFTER_SELECT_LIST = ("FROM", "WHERE", "UNION", "INTO", "LIMIT", "WITH")
 _AFTER_FROM = ("WHERE", "GROUP", "ORDER", "UNION", "LIMIT", "HAVING", "QUALIFY", "WITH")
+_BEFORE_OPTIONS = ("BY", "OPTIONS", "WITH", "=", "STORAGE", "LINEAR")
+_JOIN_WORDS = ("ON", "USING", "LEFT", "RIGHT", "INNER", "FULL", "CROSS")
 
 
 def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
@@ -18,8 +20,7 @@ def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     # Oracle's global temporary tables last; only their rows don't.
     lasting = "GLOBAL" in modifiers and context.dialect != "postgres"
     if modifiers & {"TEMP", "TEMPORARY", "VOLATILE"} and not lasting:
-        catalog.temporary.add(name.name.casefold())
-        catalog.not_tables.add(name.name.casefold())
+        catalog.add_temporary(name)
         return
     if _is_internal(name, context) or (
         keep_existing and catalog.find(name, context, strictly=True)
@@ -41,11 +42,16 @@ def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
 
 
 def select_into(catalog: Catalog, context: Context, cursor: Cursor) -> None:
-    """T-SQL's CREATE TABLE AS."""
+    """T-SQL's CREATE TABLE AS, which PostgreSQL has too."""
     query = cursor.rest()
-    if cursor.seek("INTO"):
+    _up_to(cursor, ("FROM", "INTO"))
+    if cursor.accept("INTO") and not cursor.peek().word.startswith("@"):
+        is_temporary = cursor.accept("TEMP") or cursor.accept("TEMPORARY")
+        cursor.skip("UNLOGGED", "TABLE")
         name = context.name(cursor)
-        if not _is_internal(name, context):
+        if is_temporary:
+            catalog.add_temporary(name)
+        elif not _is_internal(name, context):
             table = _new_table(name, context)
             _read_query(catalog, table, Cursor(query))
             _install(catalog, table, announced=False)
@@ -80,7 +86,8 @@ def _only_leaves_out_nulls(condition: list[Token], columns: list[str]) -> bool:
 
 
 def _is_internal(name: Name, context: Context) -> bool:
-    is_temporary = name.name.startswith("#") and (context.dialect == "tsql" or not name.quoted)
+    is_prefixed = name.quoted or name.name.startswith("#__")  # Joomla's placeholder
+    is_temporary = name.name.startswith("#") and (context.dialect == "tsql" or not is_prefixed)
     return is_temporary or name.name.startswith("sqlite_") or name.namespace == "pg_temp"
 
 
@@ -136,6 +143,11 @@ def _read_table(catalog: Catalog, table: Definition, cursor: Cursor) -> None:
             _copy(catalog, table, parent, with_keys=False)
     if body:
         _read_body(catalog, table, body)
+    partitions = Cursor(options)
+    if partitions.seek("PARTITIONED", "BY"):  # Hive and Spark declare these columns only here
+        for part in split(partitions.peek().items):
+            if part.peek(1).kind == "word":
+                Clauses(catalog, table, context).add_column(part)
     for word in ("COMMENT", "OPTIONS"):
         described = Cursor(options)
         if described.seek(word):
@@ -152,14 +164,7 @@ def _find_body(cursor: Cursor) -> Token | None:
     start, previous = cursor.position, ""
     while cursor and cursor.peek().word not in ("AS", "SELECT"):
         token = cursor.take()
-        if token.word == "(" and previous not in (
-            "BY",
-            "OPTIONS",
-            "WITH",
-            "=",
-            "STORAGE",
-            "LINEAR",
-        ):
+        if token.word == "(" and previous not in _BEFORE_OPTIONS:
             if Cursor(token.items).peek().word == "SELECT":
                 break
             if token.text == "unclosed":
@@ -283,14 +288,6 @@ def _sources(context: Context, tokens: list[Token]) -> dict[str, Name | None]:
             name = None
         part.skip("AS")
         alias = part.peek()
-        bare = not alias.is_name or alias.word in (
-            "ON",
-            "USING",
-            "LEFT",
-            "RIGHT",
-            "INNER",
-            "FULL",
-            "CROSS",
-        )
+        bare = not alias.is_name or alias.word in _JOIN_WORDS
         sources[(name.name if name and bare else alias.text).casefold()] = name
     return sources

@@ -13,7 +13,8 @@ _HINTS = re.compile(
     | --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z) | '[^'\n]*+' | "[^"\n]*+"
     | (?P<tsql> ^[ \t]*+GO[ \t]*+$ | \[dbo\] | \b(?:
         dbo\. | NONCLUSTERED\b | IDENTITY_INSERT\b | ANSI_NULLS\b | NOCOUNT\b | OBJECT_ID\(
-        | UNIQUEIDENTIFIER\b | DATETIME2\b | sp_rename\b | sp_addextendedproperty\b ))
+        | UNIQUEIDENTIFIER\b | DATETIME2\b | sp_rename\b | sp_addextendedproperty\b
+        | DECLARE\ @ | (?:PROC|PROCEDURE|FUNCTION)\ \[ ))
     | (?P<postgres> \b(?:
         standard_conforming_strings | pg_catalog | search_path | FROM\ stdin | plpgsql | OWNER\ TO
         | BIGSERIAL | SERIAL\ PRIMARY | JSONB | BYTEA | CREATE\ EXTENSION
@@ -30,6 +31,11 @@ _HINTS = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTILINE)
+_SETS_UTF8 = re.compile(r"SET (?:NAMES|character_set_client =) '?utf8")
+_BINARY_COLUMN = re.compile(r"` (?:\w*(?:blob|binary|point|polygon)|bit|geometry)\b")
+_BLANK = r"[\s\ufeff]++|\x1b\[[\d;]*+m"  # colour codes come along with a terminal's output
+    r"` (?:\w*blob|(?:var)?binary|bit|geom\w+|\w*(?:point|polygon|string))\b"
+)
 # Where a backslash escapes nothing, a letter can't follow the quote that it precedes.
 _ESCAPED_QUOTE = re.compile(r"\\'(?<=\w\\')[A-Za-z]")
 
@@ -68,6 +74,11 @@ def recognise(head: str, otherwise: Dialect) -> Dialect:
     return otherwise
 
 
+def mixes_utf8_and_bytes(head: str) -> bool:
+    """mysqldump writes binary values raw, so that its UTF-8 passes for another encoding."""
+    return bool(_SETS_UTF8.search(head) and _BINARY_COLUMN.search(head))
+
+
 def quoted(mark: str, backslashes: bool = False) -> str:
     """The pattern of text between two marks, in which a doubled mark stands for itself."""
     if backslashes:
@@ -80,7 +91,10 @@ def token_pattern(dialect: Dialect, delimiter: str) -> re.Pattern[str]:
     """Matches white space and comments, then one token, whose group names its kind."""
     name = dialect.name
     in_word = r"[\w$]" if name == "mysql" else r"[\w$\#]"
-    placeholder = r"\$\{[\w.:-]{1,99}\}|\$\(\w{1,99}\)|\{\{[^{}\n]{1,99}\}\}|\{\w{1,99}\}"
+    placeholder = (
+        r"\$\{[\w.:-]{1,99}\}|\$\(\w{1,99}\)|\{\{[^{}\n]{1,99}\}\}|\{\$?[\w>-]{1,99}\}"
+        r"|%%?[\w-]{1,99}%%?"
+    )
     prefix = r"(?:[NnXxBbRr]|[Uu]&|_[a-z0-9]{3,8}[ ]?)?"
     strings = [prefix + quoted("'", dialect.backslashes), "[Ee]" + quoted("'", True)]
     opening = [r"(?:[EeNnXx]|[Nn]?[Qq])?'", '["`]', r"/\*"]
@@ -110,15 +124,15 @@ def token_pattern(dialect: Dialect, delimiter: str) -> re.Pattern[str]:
         "symbol": r"::|\|\||(?s:.)",
     }
     tokens = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
-    return re.compile(rf"(?:[\s\ufeff]++|{_comments(name, delimiter)})*+(?:{tokens}|\Z)")
+    return re.compile(rf"(?:{_BLANK}|{_comments(name, delimiter)})*+(?:{tokens}|\Z)")
 
 
 def _comments(name: str, delimiter: str) -> str:
     line = {
-        "mysql": r"--|\#",
+        "mysql": r"--|\#(?!(?<=[ \t]\#)__[a-z])",  # Joomla's #__users is a name
         "bigquery": r"--|\#",
         "snowflake": r"--|(?<![:/])//",
-        "": r"--|\#(?=[\s\#-])",
+        "": r"--|\#(?=[\s\#-])|(?:(?<=\n)|(?<=\s\s))\#",  # but not T-SQL's FROM #temporary
     }.get(name, "--")
     block = r"/\*(?s:.*?)\*/"
     if name in ("postgres", "tsql"):  # theirs nest

@@ -9,7 +9,7 @@ from ractgraph.sources.sql.tokens import words
 FIRST_WORDS = words(
     "CREATE ALTER DROP RENAME COMMENT INSERT REPLACE INTO COPY BULK LOAD SELECT USE SET DO EXEC "
     "EXECUTE SP_RENAME SP_ADDEXTENDEDPROPERTY SP_UPDATEEXTENDEDPROPERTY SP_EXECUTESQL GRANT REVOKE "
-    "TRUNCATE DELETE "
+    "TRUNCATE DELETE CALL "
     "DENY AUDIT NOAUDIT SHOW EXPLAIN PREPARE MERGE DELIMITER REM REMARK PROMPT \\ : ."
 )
 
@@ -29,6 +29,8 @@ _HEADS = (
     r"(?P<insert>INSERT\b(?!\s*+(?:[,(]|ON\b|AS\b))|REPLACE~INTO\b)",
     r"(?P<clear>TRUNCATE~(?!ON\b)(?:TABLE~)?(?:ONLY~)?|DELETE~FROM~(?![^;]{1,200}?\bWHERE\b))",
     r"(?P<into>INTO\b)",
+    rf"(?P<java>{_CREATE}(?:AND~\w++~)?(?:NOFORCE~)?JAVA~SOURCE\b)",
+    r"CALL~(?:[\w`]++\.)?`?(?P<call>\w++)",
     rf"(?P<routine>(?:{_CREATE}|ALTER~(?=PROC|TRIGGER~\S++~ON\b))(?:{_ROUTINE_KINDS}~){{0,3}}"
     rf"{_ROUTINES})",
     rf"{_CREATE}{_TABLE_KINDS}TABLE\b(?P<create_table>)",
@@ -80,26 +82,31 @@ def skip_statement(lexer: Lexer) -> None:
             return
 
 
-def skip_routine(lexer: Lexer, context: Context) -> None:
-    """Skip a routine, whose body creates no table until somebody calls it."""
+def skip_routine(lexer: Lexer, context: Context) -> bool:
+    """Skip a routine, which changes no table until it is called. Tells whether it then would."""
     dialect = lexer.dialect.name
     in_batches = dialect == "tsql" and (
         lexer.has_batches
+        or lexer.starts_file()  # a database project has a file for each routine, and no GO
         or _BATCH_SEPARATOR.search(lexer.text, lexer.start, lexer.start + LOOKAHEAD)
     )
     semicolons_end = lexer.delimiter == ";" and dialect != "oracle" and not in_batches
-    depth, previous = 0, ""
+    depth, previous, declaring, shapes_tables = 0, "", False, False
     while (token := lexer.next()).kind:
         word = token.word
-        if token.kind == "end" and (not word or (semicolons_end and depth <= 0)):
-            return
+        if token.kind == "end" and (not word or (semicolons_end and depth <= 0 and not declaring)):
+            return shapes_tables
         if word in ("BEGIN", "CASE") and previous not in ("END", "."):
             depth += not lexer.at(_OPENS_NO_BLOCK)
+            declaring &= word == "CASE"
         elif word == "END" and previous != ".":
             depth -= not lexer.at(_CLOSES_NO_BLOCK)
         elif dialect == "oracle" and lexer.starts_line() and lexer.at(_DEFINITION):
             lexer.back()  # PL/SQL holds no such statement, so the slash was left out
-            return
+            return False
+        declaring |= dialect == "snowflake" and (previous, word) == ("AS", "DECLARE")
+        shapes_tables |= word == "TABLE" and previous in ("CREATE", "ALTER")
         previous = word
-    if depth > 0:
+    if depth > 0 or declaring:
         context.warn("a routine never ends, so the rest of the file is not read")
+    return shapes_tables

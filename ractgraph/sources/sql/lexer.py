@@ -25,7 +25,7 @@ _STARTERS = frozenset(["CREATE", "ALTER", "DROP", "INSERT", "COMMENT", "EXEC", "
 # T-SQL needs no semicolons. These words are reserved there, so they name no column.
 _TSQL_STARTERS = re.compile(
     r"(?i)(?:INSERT|EXEC|EXECUTE|PRINT|RAISERROR|GRANT|DECLARE|BEGIN|COMMIT|USE|TRUNCATE|WHILE)\b"
-    r"|SELECT\b"
+    r"|SELECT\b|MERGE\b|FETCH\b"
     r"|IF\b(?!\s++(?:NOT\s++)?EXISTS\s++[^\s(])|SET\s++(?!NULL\b|DEFAULT\b)[\w@]"
     r"|(?:UPDATE|DELETE)\s++(?!(?:CASCADE|SET|NO)\b)"
     r"|(?:ALTER|DROP)\s++(?:INDEX|VIEW|PROC|PROCEDURE|FUNCTION|TRIGGER|SCHEMA|DATABASE|TYPE)\b"
@@ -151,6 +151,9 @@ class Lexer:
 
     def starts_line(self) -> bool:
         return self.text.find("\n", self._gap - 1, self.start) >= 0
+
+    def starts_file(self) -> bool:
+        return self._gap == 1 and self._read == len(self.text) - 1
 
     def at(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Match from the start of the last token."""

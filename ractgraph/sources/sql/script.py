@@ -26,7 +26,11 @@ Handler = Callable[[Catalog, Context, Cursor], None]
 
 _MAX_NESTING = 4
 _LINE_END = re.compile("\n")
-_TABLE_IN_TEXT = re.compile(r"(?i)(?:\A|\n)[ \t]*+CREATE[ \t]++TABLE\s++(?!#)")
+_SLASH_LINE = re.compile(r"\n[ \t]{0,9}/[ \t]{0,9}\n")
+_ROUTINE_NAME = re.compile(r"\s*+(?:[\w`]++\.)?`?(\w*+)")
+_TABLE_IN_TEXT = re.compile(
+    r"(?i)(?:\A|\n)[ \t]*+(?:CREATE[ \t]++TABLE\s++(?!#)|ALTER[ \t]++TABLE\s++[^\s#]++\s++ADD\b)"
+)
 _HANDLERS: dict[str, Handler] = {
     "create_table": create_table,
     "unique_index": create_unique_index,
@@ -64,6 +68,7 @@ class Scripts:
         # Statements that came before the table that they need, by its name.
         self._waiting: dict[str, list[_Statement]] = defaultdict(list)
         self._variables: dict[str, Token] = {}
+        self._shaping_routines: set[str] = set()
 
     def read(self, lexer: Lexer, migration: bool) -> None:
         self._walk(lexer, Context(lexer.file, 1, lexer.dialect.name, migration), 0)
@@ -91,7 +96,7 @@ class Scripts:
             elif token.kind == "end":
                 many_tables = False
             elif token.kind == "string" and _TABLE_IN_TEXT.search(token.text):
-                context.at(lexer.line()).warn("a CREATE TABLE inside quotes is left out")
+                context.at(lexer.line()).warn("a CREATE or ALTER TABLE inside quotes is left out")
             elif token.word in FIRST_WORDS and (head := lexer.at(HEADS)):
                 kind = str(head.lastgroup)
                 many_tables |= kind == "insert_all"
@@ -108,7 +113,10 @@ class Scripts:
     def _statement(
         self, kind: str, head: re.Match[str], lexer: Lexer, context: Context, nesting: int
     ) -> Context:
-        if kind == "select" and context.dialect != "tsql":
+        selects_into_tables = context.dialect == "tsql" or (
+            context.dialect == "postgres" and not nesting
+        )
+        if kind == "select" and not selects_into_tables:  # elsewhere it fills a variable
             return context
         if kind in _HANDLERS or kind in _SETTINGS:
             if head[kind]:  # the head's own words are of no more use
@@ -133,7 +141,13 @@ class Scripts:
         elif kind == "copy":
             self.rows.copy(lexer, context)
         elif kind == "routine":
-            skip_routine(lexer, context)
+            named = _ROUTINE_NAME.match(lexer.text, head.end())
+            if skip_routine(lexer, context) and named:
+                self._shaping_routines.add(named[1].casefold())
+        elif kind == "call" and head[kind].casefold() in self._shaping_routines:
+            context.warn(f"what the routine {head[kind]} does to tables is left out")
+        elif kind == "java":  # its quotes and comments are not SQL's
+            lexer.skip_to(_SLASH_LINE)
         elif kind == "skipped":
             skip_statement(lexer)
         elif kind == "privileges":
@@ -171,7 +185,7 @@ class Scripts:
             inner = Lexer(body.text, None, lexer.dialect, lexer.file, line)
             return self._walk(inner, context, nesting + 1)
         if _TABLE_IN_TEXT.search(body.text):
-            context.warn("a CREATE TABLE that is put together at run time is left out")
+            context.warn("a CREATE or ALTER TABLE that is put together at run time is left out")
         return context
 
     def _run(self, statement: _Statement) -> None:

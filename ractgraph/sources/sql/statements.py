@@ -72,9 +72,13 @@ def alter_schema(catalog: Catalog, context: Context, cursor: Cursor) -> None:
 def rename_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     cursor.skip("TABLE", "TABLES")
     cursor.condition()
-    for part in split(cursor.rest()):
-        table = catalog.require(context.name(part), context)
-        if part.accept("TO"):
+    for position, part in enumerate(split(cursor.rest())):
+        name = context.name(part)
+        # Only the first may wait for its table: a rerun of earlier renames wakes itself for ever.
+        table = catalog.find(name, context) if position else catalog.require(name, context)
+        if table is None:
+            context.warn(f"a rename is left out: there is no table {name}")
+        elif part.accept("TO"):
             catalog.rename(table, context.name(part))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 CLOSING = {"(": ")", "[": "]", "<": ">"}
 _MAX_SHOWN_DEPTH = 20
-_PLACEHOLDER = re.compile(r"[@&:{]|\$[({]")
+_PLACEHOLDER = re.compile(r"[@&:{%]|\$[({]")
 
 
 class Unreadable(Exception):
@@ -113,9 +113,19 @@ class Cursor:
 
     def name(self, dotted: bool = False) -> Name:
         """`dotted`: one pair of quotes may hold all the parts, as in BigQuery."""
+        is_call = len(self.peek(1).items) <= 2 and not Cursor(self.peek(1).items).peek().is_name
+        if is_call and self.accept("IDENTIFIER", "("):  # a table may be called so, too
+            return self._computed_name()
         parts = self.parts()
         quoted = self.tokens[self.position - 1].kind == "name"
         return qualified(".".join(parts).split(".") if dotted else parts, quoted)
+
+    def _computed_name(self) -> Name:
+        """Snowflake's IDENTIFIER('sales.orders')."""
+        inner = self.tokens[self.position - 1].items
+        if [token.kind for token in inner] != ["string"]:
+            raise Unreadable("its name is put together at run time")
+        return qualified([part.strip('"') for part in inner[0].text.split(".")])
 
     def text(self) -> str | None:
         """The string that comes next, with those that continue it."""
