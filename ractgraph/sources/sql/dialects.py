@@ -34,14 +34,13 @@ _OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTI
 _SETS_UTF8 = re.compile(r"SET (?:NAMES|character_set_client =) '?utf8")
 _BINARY_COLUMN = re.compile(r"` (?:\w*(?:blob|binary|point|polygon)|bit|geometry)\b")
 _BLANK = r"[\s\ufeff]++|\x1b\[[\d;]*+m"  # colour codes come along with a terminal's output
-    r"` (?:\w*blob|(?:var)?binary|bit|geom\w+|\w*(?:point|polygon|string))\b"
-)
 # Where a backslash escapes nothing, a letter can't follow the quote that it precedes.
 _ESCAPED_QUOTE = re.compile(r"\\'(?<=\w\\')[A-Za-z]")
 
 DOWN_SECTION = (
     r"(?<![^\n])(?i:(?:--|\#)[ \t-]*+(?:migrate:down\b|\+(?:goose|migrate)[ ]down\b"
-    r"|//[ ]?@undo\b|!downs\b|create[ ]above[ ]/[ ]drop[ ]below|down(?:[ ]migration)?[ \t]*+(?=\n)))"
+    r"|//[ ]?@undo\b|!downs\b|create[ ]above[ ]/[ ]drop[ ]below"
+    r"|down(?:[ ]migration)?[ \t]*+(?=\n)))"
 )
 UP_SECTION = re.compile(
     r"(?i)\n(?:--|#) ?-{0,4} ?(?:migrate:up\b|\+(?:goose|migrate) up\b|!ups\b|up(?: migration)?\n)"
