@@ -7,7 +7,8 @@ from collections.abc import Collection
 from ractgraph.schema import Column, Table
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.grid import Grid, tidy
-from ractgraph.sources.masking.values import find_sensitive
+from ractgraph.sources.masking.names import THING, hint, words
+from ractgraph.sources.masking.values import find_sensitive, has_given_name
 from ractgraph.sources.rows import sample_rows
 from ractgraph.sources.spelling import is_ambiguous_number, read_values
 
@@ -19,6 +20,9 @@ _GAPS = {"na", "none", "nat", "-", "?", ".", "inf", "-inf", "infinity", "-infini
 _TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|totale|totaal):?")
 _UNIT = re.compile(r"[\[(].{1,12}[\])]|[$€£¥%]|°.|[kmc]?[mgl]|EUR|USD|GBP|pcs")
 _LEADING_ZERO = re.compile(r"0\d")
+_HEADING_WORD = re.compile(
+    r"\b(?:id|key|code|name|type|kind|status|date|value|description|comment|note|label|text)s?$"
+)
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|[ _](?:on|at|dt)$")
 
 
@@ -30,6 +34,8 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
     if _is_data(header, grid.preview):
         log.warning("%s has no header row, so its columns are numbered.", grid.where())
         first, header = [header], [""] * width
+    elif _may_be_data(header, grid.preview):
+        log.info("%s: took the first row as the header. If it is data, add one.", grid.where())
     rows, count = (first + grid.preview, None)
     if options.samples:
         rows, count = _sample(grid, first)
@@ -93,7 +99,7 @@ def _sample(grid: Grid, first: list[list[str]]) -> tuple[list[list[str]], int]:
 def _is_data(header: list[str], rows: list[list[str]]) -> bool:
     """Whether the first row is one like the others. Its values must not become names."""
     cells = [cell for cell in header if cell]
-    if find_sensitive(cells, digests=True):
+    if find_sensitive(cells, digests=True) or _has_words_like_those_below(header, rows):
         return True
     alike = 0
     for i, cell in enumerate(header):
@@ -106,6 +112,33 @@ def _is_data(header: list[str], rows: list[list[str]]) -> bool:
             is_label = bool(re.fullmatch(r"0|(19|20)\d\d", cell))
             alike += read_values([cell, *below]).kind == kind and not is_label
     return alike > 0 and cells != [str(i) for i in range(len(cells))]
+
+
+def _has_words_like_those_below(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether a cell comes again in its column, or is a person's name above others."""
+    if any(map(_is_usual_heading, header)):
+        return False
+    rows = [row for row in rows if row != header]  # joined files repeat their header
+    for i, cell in enumerate(header):
+        below = [row[i] for row in rows if row[i]]
+        if cell in below or (
+            has_given_name(cell) and 2 * sum(map(has_given_name, below)) > len(below)
+        ):
+            return True
+    return False
+
+
+def _may_be_data(header: list[str], rows: list[list[str]]) -> bool:
+    """Among plain words, nothing sets a header apart unless its own words do."""
+    columns = ({row[i] for row in rows if row[i]} for i in range(len(header)))
+    return not any(map(_is_usual_heading, header)) and all(
+        read_values(below).kind == "text" for below in columns
+    )
+
+
+def _is_usual_heading(cell: str) -> bool:
+    name = words(cell)
+    return bool(hint(cell) or _HEADING_WORD.search(name) or THING.fullmatch(name))
 
 
 def _typed(cells: list[str], grid: Grid, name: str) -> tuple[str, list[str | None]]:

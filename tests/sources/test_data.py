@@ -214,3 +214,17 @@ def test_utf8_stays_utf8_wherever_the_sample_ends(write, lead):
 )
 def test_a_url_is_known_by_its_database_alone(url):
     assert (without_secrets(url), default_name(url)) == ("postgresql://db:5432/shop", "shop")
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "message"),
+    [
+        ("apple,red\npear,green\ncherry,red\n", "column1", "no header row"),
+        ("Mary Smith,Leeds\nJohn Brown,York\n", "column1", "no header row"),
+        ("apple,red\npear,green\n", "apple", "took the first row as the header"),
+        ("name,colour\nname,green\n", "name", ""),
+    ],
+)
+def test_a_first_row_of_words_is_no_header_in_silence(read, write, caplog, text, first, message):
+    assert read(write("fruit.csv", text)).columns()[0].name == first
+    assert message in caplog.text and bool(message) == bool(caplog.text)
