@@ -1,4 +1,4 @@
-"""Times the SQL reader on a generated dump of each common form, and reports its peak memory.
+"""Times the reading, masking and profiling of a generated dump of each common form.
 
 python scripts/benchmark_dump.py [--megabytes 1000] [--tables 50] [--form copy]
 """
@@ -15,8 +15,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from ractgraph.sources.draft import ReadOptions
-from ractgraph.sources.sql import read_sql
+from ractgraph.settings import Settings
+from ractgraph.sources import read_schema
 
 FORMS = ("extended", "one-row", "copy")
 COLUMNS = {
@@ -98,7 +98,7 @@ def write_dump(path: Path, form: str, size: int, tables: int) -> int:
 
 def measure(path: Path) -> dict[str, float]:
     started, cpu = time.perf_counter(), time.process_time()
-    drafts = read_sql([path], ReadOptions())
+    tables = read_schema(path, settings=Settings(home=path.parent)).tables
     seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
     megabytes = path.stat().st_size / 1e6
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -108,8 +108,8 @@ def measure(path: Path) -> dict[str, float]:
         "mb_per_second": round(megabytes / seconds),
         "mb_per_cpu_second": round(megabytes / cpu),
         "peak_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
-        "rows": sum(draft.table.rows or 0 for draft in drafts),
-        "sampled_rows": sum(len(draft.values["id"]) for draft in drafts),
+        "rows": sum(table.rows or 0 for table in tables),
+        "sampled_rows": sum(p.count for table in tables if (p := table.columns[0].profile)),
     }
 
 

@@ -138,7 +138,8 @@ class Dictionary:
             column.nullable = False
         if row["unique"].lower() in _YES or (key and _UNIQUE.search(key)):
             column.unique = True
-        self._references += [Reference(table, column.name, to, where) for to in _targets(row)]
+        if key or row["references"] or row["ref_table"]:
+            self._references += [Reference(table, column.name, to, where) for to in _targets(row)]
 
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:

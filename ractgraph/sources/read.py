@@ -1,9 +1,11 @@
 """The whole way from what a user has to a Schema."""
 
+import gc
 import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from pydantic import ValidationError
@@ -18,7 +20,21 @@ from ractgraph.sources.urls import file_of, is_url
 
 log = logging.getLogger(__name__)
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A wide schema is a million lasting objects. Searching them for cycles takes a third more."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def read_schema(
     *sources: Source,
     name: str | None = None,

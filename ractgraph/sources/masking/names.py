@@ -115,9 +115,13 @@ def words(name: str) -> str:
     return " ".join(_BOUNDARY.sub(" ", name).casefold().split())
 
 
-@lru_cache(maxsize=1 << 16)
 def hint(name: str) -> Hint | None:
-    text = _NEUTRAL_ENDING.sub("", words(name))
+    return _hint_of_words(words(name))
+
+
+@lru_cache(maxsize=1 << 16)
+def _hint_of_words(text: str) -> Hint | None:
+    text = _NEUTRAL_ENDING.sub("", text)
     if _SECRET_KEY.search(text):
         return "secret"
     if _BIRTH.search(text) and not _PLACE_OR_HOST.search(text) and not text.endswith(" id"):
