@@ -48,3 +48,30 @@ def test_anything_after_a_table(read, text):
 )
 def test_deep_nesting_and_long_runs_end(read, start, unit):
     assert "first" in read(FIRST + start + unit * 3000 + ")" * 3000)
+
+
+CHANGES = [
+    "CREATE TABLE {0} (x int PRIMARY KEY, y int REFERENCES {1})",
+    "CREATE TABLE {0} (LIKE {1}) INHERITS ({2})",
+    "CREATE TABLE {0} PARTITION OF {1}",
+    "CREATE TABLE {0} AS SELECT * FROM {1}",
+    "RENAME TABLE {0} TO {1}, {1} TO {0}, {2} TO {1}",
+    "ALTER TABLE {0} RENAME TO {1}",
+    "ALTER TABLE {0} SWAP WITH {1}",
+    "ALTER TABLE {0} ATTACH PARTITION {1}",
+    "ALTER TABLE {0} DETACH PARTITION {1}",
+    "ALTER TABLE {0} RENAME x TO z, DROP y, ADD y int REFERENCES {1} (x) AFTER z",
+    "ALTER SCHEMA s RENAME TO t",
+    "DROP TABLE {0} CASCADE",
+    "INSERT INTO {0} VALUES (1, 2)",
+    "TRUNCATE {0}",
+    "SET search_path = s",
+]
+TABLES = st.sampled_from(["a", "b", "A", "s.a", "t.a", "t.b"])
+STATEMENTS = st.builds(str.format, st.sampled_from(CHANGES), TABLES, TABLES, TABLES)
+
+
+@fuzz
+@given(st.lists(STATEMENTS, max_size=12).map(";".join), st.lists(STATEMENTS).map(";".join))
+def test_sound_statements_in_any_order(read, one, other):
+    assert "first" in read({"1.sql": FIRST + one, "2.sql": other})
