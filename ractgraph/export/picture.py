@@ -2,7 +2,7 @@
 
 Each target table sits beside its FROM table, so those links are short and never cross, however
 many tables there are. The links of tables that only lend columns may be long: past a few, the page
-shows them for one table at a time.
+shows the long ones for one table at a time.
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +12,7 @@ from ractgraph.export.index import TableRef
 from ractgraph.export.plan import Plan, State, TablePlan
 
 ROW = 30
-_FEW_LINKS = 25
+_FEW_LINKS = 10
 _LONGEST_LABEL = 36
 
 
@@ -36,6 +36,7 @@ class Link:
     target: Box
     columns: int
     main: bool
+    far: bool = True  # neither table has its place because of the other
 
 
 @dataclass
@@ -77,8 +78,19 @@ def picture(plan: Plan) -> Picture:
         for box, main in targets
         for source in dict.fromkeys([*lenders[box.table], *filter(None, [main])])
     ]
-    crowded = sum(not link.main for link in links) > _FEW_LINKS
+    _mark_near(links, beside)
+    crowded = sum(link.far for link in links) > _FEW_LINKS
     return Picture([*sources.values()], [box for box, _ in targets], links, row * ROW, crowded)
+
+
+def _mark_near(links: list[Link], beside: dict[TableRef, list[TablePlan]]) -> None:
+    """These links are always drawn, so that no table looks as if it had no match."""
+    homes = {table.target: source for source, tables in beside.items() for table in tables}
+    placed = set(beside)
+    for link in links:
+        source = link.source.table
+        link.far = source in placed and source is not homes[link.target.table]
+        placed.add(source)
 
 
 def _lenders(table: TablePlan) -> Counter[TableRef]:

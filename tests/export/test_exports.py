@@ -14,11 +14,13 @@ from ractgraph.export.coverage import coverage
 from ractgraph.export.dbt import export_dbt
 from ractgraph.export.files import write_text
 from ractgraph.export.lists import export_candidates, export_matches, export_tables
+from ractgraph.export.picture import picture
+from ractgraph.export.plan import make_plan
 from ractgraph.export.report import export_report
 from ractgraph.export.sql import export_sql
 from ractgraph.review import accept, no_match, reject
 from ractgraph.sources.grid import read_grids
-from tests.export.builders import crm, schema, shop, store
+from tests.export.builders import crm, mapping, schema, shop, store
 
 ENDS = ["source_schema", "source_table", "source_column", "target_schema", "target_table"]
 
@@ -132,3 +134,15 @@ def test_strict_coverage_fails_until_every_gap_is_decided(graph, run_command):
     no_match(graph, "s.a.old", "t")
     map_column(graph, "t.log.id", "s", none=True)
     assert run_command("coverage", "s", "t", "--strict").returncode == 0
+
+
+def test_a_crowded_picture_leaves_no_table_without_a_line():
+    wide = ", ".join(f"c{i}" for i in range(8))
+    source = schema("s", **{f"a{i}": "x" for i in range(8)})
+    target = schema("t", **{f"b{i}": wide for i in range(6)})
+    matches = [f"a{i}.x b{j}.c{i}" for i in range(8) for j in range(6)]
+    drawn = picture(make_plan(mapping(source, target, *matches)))
+    shown = [link for link in drawn.links if not link.far]
+    assert drawn.crowded and len(shown) < 8 + 6
+    assert {link.source.table.label for link in shown} == {f"a{i}" for i in range(8)}
+    assert {link.target.table.label for link in shown} == {f"b{i}" for i in range(6)}
