@@ -40,6 +40,10 @@ class Card:
     asked: Option
     options: list[Option]  # best first, `asked` among them
 
+    def is_alternative(self, option: Option) -> bool:
+        """Whether accepting it takes the place of the suggestion that is asked about."""
+        return self.asked.status == "suggested" and option.column.uid != self.asked.column.uid
+
 
 def load_card(column: str, asked: str, schema: str, tx: Transaction) -> Card | None:
     """None where one of the two columns has gone."""

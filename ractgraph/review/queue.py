@@ -67,9 +67,9 @@ class ReviewQueue:
     def accept(self, option: Option, also: bool = False) -> None:
         """Another option than the suggested one takes its place, unless it matches `also`."""
         verdicts: list[tuple[Option, Verdict]] = [(option, "accepted")]
-        asked = self._open_card().asked
-        if not also and option.column.uid != asked.column.uid and asked.status == "suggested":
-            verdicts.append((asked, "rejected"))
+        card = self._open_card()
+        if not also and card.is_alternative(option):
+            verdicts.append((card.asked, "rejected"))
         self._record([(o.column.uid, verdict, o.note) for o, verdict in verdicts], stay=also)
 
     def reject(self, option: Option) -> None:

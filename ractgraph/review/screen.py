@@ -89,8 +89,10 @@ class ReviewScreen(App[None]):
         return action not in _NEEDS_A_CARD or self.queue.card is not None
 
     def action_accept(self, also: bool = False) -> None:
-        option = self._chosen
-        self._do(lambda: self.queue.accept(option, also), "Accepted", option)
+        option, card = self._chosen, self.queue.card
+        instead = not also and card and card.is_alternative(option)
+        done = "Rejected the suggestion, and accepted" if instead else "Accepted"
+        self._do(lambda: self.queue.accept(option, also), done, option)
 
     def action_reject(self) -> None:
         option = self._chosen

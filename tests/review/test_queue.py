@@ -104,7 +104,7 @@ def test_every_key_is_stored_at_once_and_can_be_undone(graph):
         await press("a")
         assert held(graph) == {(MAIL[1], "accepted", "ask")}
         assert "The fax." in await press("u", "down")
-        await press("a")
+        assert "Rejected the suggestion" in await press("a")
         assert held(graph) == {("erp.client.fax", "accepted", None), (MAIL[1], "rejected", "ask")}
         await press("u", "n")
         assert held(graph) == {("erp", "no_match", "ask")}

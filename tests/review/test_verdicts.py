@@ -42,7 +42,8 @@ def test_short_commands_import_no_heavy_library(graph):
     script = f"""
 import sys
 from ractgraph.cli import app
-for arguments in (["accept", *{MAIL}], ["lineage", "{MAIL[0]}"], ["query", "conflicts"]):
+a, b = {MAIL}
+for arguments in (["accept", a, b], ["explain", a], ["lineage", a], ["query", "conflicts"]):
     app(arguments, standalone_mode=False)
 print(sorted({{"numpy", "pandas", "torch", "textual"}} & set(sys.modules)))
 """
