@@ -79,7 +79,8 @@ def waiting_edits(graph: Graph, workbook: Path) -> int:
     def is_waiting(wish: Wish) -> bool:
         own, before = past[wish.decision.subject], wish.exported and wish.exported.decision_id
         since = takewhile(lambda decision: decision.id != before, reversed(own))
-        return not any(_is_recorded(wish, held) for held in [*since] or own[-1:] or [None])
+        latest = own[-1] if own else None
+        return not any(_is_recorded(wish, held) for held in [*since, latest])
 
     return sum(map(is_waiting, wishes))
 

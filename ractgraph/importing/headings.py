@@ -1,6 +1,7 @@
 """The headers that people give a mapping, and the words that they use for a verdict."""
 
 import re
+import unicodedata
 from itertools import product
 
 from ractgraph.errors import RactgraphError
@@ -70,7 +71,7 @@ def is_mapping_header(row: list[str]) -> bool:
 
 def read_verdict(cell: str, where: str) -> Verdict | None:
     """None where the word says that nobody has decided."""
-    word = _NOISE.sub("", cell.casefold())
+    word = _NOISE.sub("", unicodedata.normalize("NFKC", cell).casefold())
     if word not in _VERDICTS:
         raise RactgraphError(
             f"{where}: {cell!r} is no decision. Write accepted or rejected, or leave it empty."

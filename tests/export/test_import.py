@@ -185,6 +185,7 @@ def test_the_headers_that_people_write(stored, tmp_path):
         "tgt_tbl\ttgt_col\tsrc_tbl\tsrc_col\tApproved (Y/N)\nclients\temail\tcustomers\temail\tY\n"
         "clients\tname\tcustomers\tlast\t\n",
         "from,to\nshop.customers.email,crm.clients.email\n",
+        f"{HEADER},decision\n{EMAIL_ROW},ｙｅｓ\n",
         "Source,Target\n[customers].[email],`clients`.`email`\n",
         "Table (source),Column (source),Table (target),Column (target)\n"
         "shop.customers,email,crm.clients,email\n",
