@@ -1,4 +1,4 @@
-"""Runs the tutorial's `bash` blocks. Each line of a `text` block must be in the output before it."""
+"""Runs the manual's examples. Each line of a `text` block must be in the output before it."""
 
 import os
 import re

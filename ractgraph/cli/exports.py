@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+import ractgraph
 from ractgraph.cli.output import Json, say, show, show_json, show_table
 from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
@@ -21,15 +22,15 @@ Source = Annotated[str | None, Option(help="The schema that is mapped from.")]
 Target = Annotated[str | None, Option(help="The schema that is mapped into.")]
 Dialect = Annotated[str | None, Option(help="postgres (default), duckdb, mysql, tsql, oracle, ...")]
 
-# Each kind's module, what it counts, and the options that it takes.
+# What each kind counts, and the options that it takes.
 _KINDS = {
-    "matches": ("lists", "matches", {"as_json", "samples"}),
-    "candidates": ("lists", "candidates", {"as_json"}),
-    "tables": ("lists", "table predictions", {"as_json"}),
-    "decisions": ("lists", "decisions", set()),
-    "sql": ("sql", "SELECT statements", {"dialect", "fold_case"}),
-    "dbt": ("dbt", "models", {"dialect", "fold_case"}),
-    "report": ("report", "pairs of schemas", {"samples"}),
+    "matches": ("matches", {"as_json", "samples"}),
+    "candidates": ("candidates", {"as_json"}),
+    "tables": ("table predictions", {"as_json"}),
+    "decisions": ("decisions", set()),
+    "sql": ("SELECT statements", {"dialect", "fold_case"}),
+    "dbt": ("models", {"dialect", "fold_case"}),
+    "report": ("pairs of schemas", {"samples"}),
 }
 
 
@@ -55,9 +56,7 @@ def export(
     matches, candidates and tables go to .csv or .json, and matches also to .xlsx for review.
     decisions is JSON Lines, and report is HTML.
     """
-    from importlib import import_module
-
-    module, counted, taken = _KINDS[kind]
+    counted, taken = _KINDS[kind]
     given: dict[str, Any] = {"dialect": dialect, "fold_case": fold_case, "samples": samples}
     given["as_json"] = as_json and kind != "decisions"
     options = {name: value for name, value in given.items() if value}
@@ -67,7 +66,7 @@ def export(
     if kind == "dbt" and out is None:
         raise RactgraphError("dbt models need a folder: name one with --out.")
     with connect() as graph:
-        write = getattr(import_module(f"ractgraph.export.{module}"), f"export_{kind}")
+        write = getattr(ractgraph, f"export_{kind}")
         count = write(graph, out, source, target, **options)
     if out:
         say(f"Wrote {out} ({counted}: {count:,}).")
@@ -88,9 +87,7 @@ def import_(
 ) -> None:
     """Record the decisions in a file."""
     with connect() as graph:
-        from ractgraph.importing.apply import import_decisions
-
-        result = import_decisions(
+        result = ractgraph.import_decisions(
             graph, file, source, target, overwrite=overwrite, encoding=encoding
         )
     if as_json:
@@ -124,10 +121,9 @@ def map_(
 ) -> None:
     """Answer an open question of the SQL export."""
     with connect() as graph:
-        from ractgraph.export.answers import map_column
         from ractgraph.export.dialects import DEFAULT_DIALECT
 
-        decision = map_column(
+        decision = ractgraph.map_column(
             graph,
             column,
             source,
@@ -153,9 +149,7 @@ def coverage(
 ) -> None:
     """List required columns unfilled, source columns dropped, conflicts and open questions."""
     with connect() as graph:
-        from ractgraph.export.coverage import coverage as measure
-
-        found = measure(graph, source, target)
+        found = ractgraph.coverage(graph, source, target)
     if as_json:
         show_json(found)
     else:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+import ractgraph
 from ractgraph.cli.output import Json, printable, say, show, show_json, show_table
 from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
@@ -41,9 +42,7 @@ def query(
         return None
     parameters = dict(map(_parameter, param or ()))
     with connect() as graph:
-        from ractgraph.graph import library
-
-        rows = library.query(graph, name, **parameters)
+        rows = ractgraph.query(graph, name, **parameters)
     if as_json:
         return show_json(rows)
     if not rows:
@@ -67,9 +66,7 @@ def _cell(value: Any) -> str:
 
 
 def _list(as_json: bool) -> None:
-    from ractgraph.graph.library import library
-
-    entries = list(library().values())
+    entries = list(ractgraph.library().values())
     if as_json:
         return show_json(entries)
     rows = [
@@ -83,9 +80,7 @@ def _write_favourites(file: Path) -> None:
     if file.suffix.lower() != ".zip":
         raise RactgraphError(f"Browser imports favourites from a zip; {file} must end in .zip.")
     with connect() as graph:
-        from ractgraph.graph.library import write_favourites
-
-        write_favourites(graph, file)
+        ractgraph.write_favourites(graph, file)
     say(f"Wrote {file}. Drop it on Browser's window, then open the star in the sidebar.")
 
 
@@ -93,9 +88,7 @@ def _write_favourites(file: Path) -> None:
 def lineage(column: str, as_json: Json = False) -> None:
     """Show where else a column's data lives."""
     with connect() as graph:
-        from ractgraph.lineage import lineage_of
-
-        tree = lineage_of(graph, column)
+        tree = ractgraph.lineage_of(graph, column)
     if as_json:
         return show_json(tree)
     show(tree.column)

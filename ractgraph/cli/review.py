@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+import ractgraph
 from ractgraph.cli.output import Json, printable, say, show, show_json, show_table
 from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
@@ -29,9 +30,7 @@ _SAID = {
 
 def _decide(a: str, b: str, verdict: "Verdict", note: str | None, as_json: bool) -> None:
     with connect() as graph:
-        from ractgraph.review import decide
-
-        step = decide(graph, a, b, verdict, note, via="cli")
+        step = ractgraph.decide(graph, a, b, verdict, note, via="cli")
     if as_json:
         return show_json(step.recorded[0])
     for decision in step.recorded:
@@ -81,9 +80,7 @@ def decisions(
 ) -> None:
     """List the decisions that stand."""
     with connect() as graph:
-        from ractgraph.review import list_decisions
-
-        found = list_decisions(graph, source, target, history)
+        found = ractgraph.list_decisions(graph, source, target, history)
     if as_json:
         return show_json(found)
     if not found:
@@ -115,10 +112,9 @@ def review(
             "`accept` and `reject`."
         )
     with connect() as graph:
-        from ractgraph.review.queue import ReviewQueue
         from ractgraph.review.screen import ReviewScreen
 
-        queue = ReviewQueue(graph, source, target, suggested)
+        queue = ractgraph.ReviewQueue(graph, source, target, suggested)
         if queue.card is None:
             return say("Nothing is left to review.")
         screen = ReviewScreen(queue, printable)

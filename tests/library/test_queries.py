@@ -297,7 +297,7 @@ def test_queries_on_one_column_or_table_seek(graph, run):
         if given.keys() & {"a", "column", "table"}:
             plan = graph.driver.execute_query(f"EXPLAIN {entry.cypher}", given).summary.plan
             scans = [details for kind, details in operators(plan) if "Scan" in kind]
-            assert all("Decision" in scan or "Schema" in scan for scan in scans), name
+            assert all("Decision" in scan for scan in scans), name
 
 
 def test_another_tools_nodes_are_left_out(graph, run):
