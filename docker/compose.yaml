@@ -24,6 +24,7 @@ services:
         data:; object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:7687
         ws://localhost:7687
       NEO4J_browser_post__connect__cmd: >-
+        config {"autoComplete": false};
         style {"node.Ractgraph": {"color": "#DDDDDD", "border-color": "#999999", "text-color-internal": "#1A1A1A", "diameter": "50px", "font-size": "7px", "caption": "{name}"},
         "node.Schema": {"color": "#C9A7E0", "border-color": "#8E5BB3", "text-color-internal": "#1A1A1A", "diameter": "100px", "font-size": "7px", "caption": "{name}"},
         "node.Table": {"color": "#F7B267", "border-color": "#D17F1F", "text-color-internal": "#1A1A1A", "diameter": "90px", "font-size": "7px", "caption": "{name}"},

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import ractgraph
 from ractgraph.cli.output import Json, printable, say, show, show_json, show_table
-from ractgraph.cli.session import connect
+from ractgraph.cli.session import connect, import_graph_quickly
 from ractgraph.errors import RactgraphError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def query(
     as_json: Json = False,
 ) -> None:
     """List or run the queries of the Cypher library."""
+    import_graph_quickly()
     if favourites:
         return _write_favourites(favourites)
     if name is None:

@@ -1,5 +1,6 @@
 """What commands share: the connection, and asking before a change."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -17,16 +18,23 @@ T = TypeVar("T")
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask where decided columns would go.")]
 
 
-def connect(settings: "Settings | None" = None) -> "Graph":
+def import_graph_quickly() -> None:
     # The driver imports these wherever they are installed, for conversions that no command uses.
     # That would double the time of a short command, so they are hidden from it.
     hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    gc.disable()  # modules are never garbage, and searching them costs a quarter of the time
     try:
-        import neo4j  # noqa: F401
+        import ractgraph.graph  # noqa: F401
     finally:
+        gc.freeze()
+        gc.enable()
         for name in hidden:
             del sys.modules[name]
+
+
+def connect(settings: "Settings | None" = None) -> "Graph":
+    import_graph_quickly()
     from ractgraph import graph
 
     return graph.connect(settings)

@@ -42,7 +42,7 @@ def _node(fill: str, border: str, diameter: int) -> dict[str, str]:
 
 
 def style_command() -> str:
-    """The Browser command that styles our graph. The last rule to fit a node wins."""
+    """The Browser commands that style our graph. The last rule to fit a node wins."""
     quiet = {"color": "#C8CCD2", "shaft-width": "1px", "font-size": "5px", "caption": " "}
     rules = {
         "node.Ractgraph": _node("#DDDDDD", "#999999", 50),
@@ -58,4 +58,5 @@ def style_command() -> str:
         "relationship.CANDIDATE": {"color": "#4A9CC7", "caption": "{score}"},
         "relationship.MATCHES": {"color": "#2E9E5B", "shaft-width": "3px", "caption": "{score}"},
     }
-    return f"style {json.dumps(rules)}"
+    # Left on, autoComplete adds every CANDIDATE between the drawn columns, and buries the matches.
+    return f'config {{"autoComplete": false}}; style {json.dumps(rules)}'

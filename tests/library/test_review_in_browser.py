@@ -25,7 +25,7 @@ def test_the_link_draws_matches_and_both_ways_to_decide_are_recorded(
         browser.run()
         drawn = ["client", "email", "id", "id", "mail", "name", "people", "title"]
         assert sorted(browser.captions("node")) == drawn
-        assert {"0.9", "0.55", "0.7"} <= set(browser.captions("relationship"))
+        assert sorted(filter(None, browser.captions("relationship"))) == ["0.55", "0.7", "0.9"]
 
         browser.import_favourites(tmp_path / "library.zip")
         browser.run_favourite("Parameters").get_by_text("other_table").last.wait_for()
