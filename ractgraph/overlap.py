@@ -19,7 +19,7 @@ from ractgraph.schema import Profile, Schema
 log = logging.getLogger(__name__)
 
 SKETCH_SIZE = 128
-_HASH_BITS = 48
+HASH_BITS = 48
 
 
 def make_sketch(values: Collection[str], key: bytes) -> tuple[list[int], float]:
@@ -65,7 +65,7 @@ def jaccard(a: Profile, b: Profile) -> float | None:
 
 
 def _at_same_rate(a: Profile, b: Profile) -> tuple[set[int], set[int]]:
-    lowest = round(-math.log2(min(a.sketch_rate, b.sketch_rate))) << _HASH_BITS
+    lowest = round(-math.log2(min(a.sketch_rate, b.sketch_rate))) << HASH_BITS
     left, right = (set(p.sketch[bisect_left(p.sketch, lowest) :]) for p in (a, b))
     return left, right
 
@@ -80,5 +80,5 @@ def _level(value: bytes) -> int:
 @lru_cache(maxsize=1 << 14)
 def _entry(value: str, key: bytes) -> int:
     data = value.encode(errors="replace")
-    digest = blake2s(data, digest_size=_HASH_BITS // 8, key=key).digest()
-    return _level(data) << _HASH_BITS | int.from_bytes(digest)
+    digest = blake2s(data, digest_size=HASH_BITS // 8, key=key).digest()
+    return _level(data) << HASH_BITS | int.from_bytes(digest)

@@ -13,14 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from scripts.train_scorer import read_dumps
-
 from ractgraph.encoding.words import english
 from ractgraph.schema import Schema
 from ractgraph.training.design import Designer, Field, Plan
 from ractgraph.training.fabrication import Labelled, label
 from ractgraph.training.style import Style
 from ractgraph.training.world import World, world_of
+from scripts.corpus import read_dumps
 
 SIDES = ("source", "target")
 HUBS = ("tenant", "operator", "ledger")
@@ -98,7 +97,16 @@ def generate(schemas: list[Schema], columns: int, seed: int) -> Labelled:
 
 def _dictionary(schema: Schema) -> list[list[str]]:
     rows = [
-        ["table", "column", "type", "primary_key", "references", "description", "table_description", "samples"]
+        [
+            "table",
+            "column",
+            "type",
+            "primary_key",
+            "references",
+            "description",
+            "table_description",
+            "samples",
+        ]
     ]
     for table in schema.tables:
         keys = {

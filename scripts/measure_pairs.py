@@ -65,10 +65,17 @@ def pair_folders(folder: Path) -> list[Path]:
     return found
 
 
+def _positions(file: Path, schema: Schema) -> dict[str, int]:
+    """Labels name a column by its first cell, also in a table that has no header."""
+    with file.open(encoding="utf-8-sig", newline="") as text:
+        first = {cell: i for i, cell in enumerate(next(csv.reader(text)))}
+    return first | {column.name: i for i, column in enumerate(schema.columns())}
+
+
 def load_pair(folder: Path) -> TablePair:
     options = ReadOptions(read_as="data")
     source, target = (read_schema(folder / f"{s}.csv", name=s, options=options) for s in SIDES)
-    left, right = ({c.name: i for i, c in enumerate(s.columns())} for s in (source, target))
+    left, right = (_positions(folder / f"{s.name}.csv", s) for s in (source, target))
 
     def labels(file: Path) -> set[Pair]:
         with file.open(encoding="utf-8-sig", newline="") as text:

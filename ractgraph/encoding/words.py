@@ -9,7 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from ractgraph.schema import Schema, Table
+from ractgraph.schema import Column, Schema, Table
 
 Words = tuple[str, ...]
 
@@ -17,6 +17,7 @@ _ENGLISH_WORDS = 80_000
 _COMMON = 20_000  # a word that ranks above this is taken at face value
 _LONGEST_PIECE = 20
 _MOST_WORDS = 12
+_UNKNOWN = 14.5  # the least that a piece costs which is no word
 _PROSE = 300  # characters of a description that may explain an abbreviation
 _RUN = re.compile(r"[^\W\d_]+|\d+")
 _HUMP = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -96,9 +97,9 @@ class Lexicon:
 
     def __init__(self, schemas: Iterable[Schema]) -> None:
         tables = [table for schema in schemas for table in schema.tables]
-        names = [item.name for table in tables for item in (table, *table.columns)]
-        self._used = Counter(token for name in names for token in tokens(name))
-        prose = {item.description or "" for table in tables for item in (table, *table.columns)}
+        items: list[Table | Column] = [*tables, *(c for table in tables for c in table.columns)]
+        self._used = Counter(token for item in items for token in tokens(item.name))
+        prose = {item.description or "" for item in items}
         written = set(_RUN.findall(" ".join(text[:_PROSE] for text in prose).lower()))
         self._familiar = (written | self._used.keys()) & english().keys() | synonyms().keys()
         self._stems: set[str] = set()
@@ -164,15 +165,17 @@ class Lexicon:
     def _cost(self, piece: str) -> float:
         """About minus the logarithm of how likely a name is to hold this piece."""
         if piece in _SHORT_WORDS:
-            return 6 if piece == "id" else 10
+            return 4.5 if piece == "id" else 10
         if piece in abbreviations():
             return 9 if len(piece) > 2 else 11
         rank = english().get(piece, math.inf)
         if len(piece) > 3 and (piece in self._familiar or singular(piece) in self._familiar):
             return 8
+        if len(piece) == 3 and piece in synonyms():
+            return 8
         if len(piece) > 2 and rank < math.inf and (len(piece) > 4 or _is_common(piece)):
             return math.log(rank + 1000) + 2.5
-        return 11 if piece in self._stems else 14 + 1.6 * len(piece)
+        return 11 if piece in self._stems else max(_UNKNOWN, 10 + 2.5 * len(piece))
 
     def _pieces(self, token: str) -> Words:
         """The likeliest way to cut words that were run together."""
@@ -187,4 +190,10 @@ class Lexicon:
             )
             cost, start = min(options)
             best.append((cost, (*best[start][1], token[start:end])))
-        return best[-1][1]
+        pieces = best[-1][1]
+        costs = list(map(self._cost, pieces))
+        # Beside a piece that means nothing, a rare word is there by chance: `fo` and `rename`.
+        chance = any(
+            p in english() and 11 < c < _UNKNOWN for p, c in zip(pieces, costs, strict=True)
+        )
+        return (token,) if chance and max(costs) >= _UNKNOWN else pieces

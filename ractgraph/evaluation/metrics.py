@@ -23,7 +23,7 @@ def score_outcome(scenario: Scenario, outcome: Outcome, kind: str | None = None)
     by_direction = []
     for direction, labelled in scenario.truth.items():
         if truth := {pair for pair, label in labelled.items() if kind in (None, label)}:
-            top = _top_columns(scenario, outcome, direction)
+            top = top_columns(scenario, outcome, direction)
             figures = _ranking_figures(truth, top)
             figures |= _answer_figures(truth, _answer(scenario, outcome, direction, kind))
             if kind is None:
@@ -47,7 +47,7 @@ def _rows(best: Indices, scores: Floats) -> Iterator[Iterable[tuple[int, float]]
         yield [(i, value) for i, value in zip(found, values, strict=True) if i >= 0]
 
 
-def _top_columns(
+def top_columns(
     scenario: Scenario, outcome: Outcome, direction: tuple[str, str]
 ) -> dict[Name, dict[Name, float]]:
     sources, targets = (scenario.labelled_as[name] for name in direction)

@@ -11,14 +11,24 @@ from ractgraph.matching.names import cosines
 from ractgraph.matching.pairing import Pairing
 from ractgraph.matching.scorer import EVIDENCE
 from ractgraph.matching.shortlist import nearest
-from ractgraph.matching.sparse import find, group_sum, ranks, top
+from ractgraph.matching.sparse import find, group_max, group_sum, ranks, top
 from ractgraph.problem import Alignment, Floats, Indices, Ranking, Suggestion, View
 from ractgraph.ract.network import sigmoid
 
 TABLES_LISTED = 5
 _ALIGNED = 0.5
-_LONGEST_PATH = 4
+_FAR_BEHIND = 2.3  # log-odds: a tenth of the odds
+_RULED_OUT = -50.0
 _NOTABLE = 0.4  # log-odds
+
+
+def contenders(pairing: Pairing) -> Flags:
+    """The pairs that neither of their columns has a far better match than."""
+    level, wholes = pairing.columns, pairing.wholes()
+    odds = np.where(level.verdicts == 0, _RULED_OUT, level.odds)
+    x, y = (group_max(end, odds, floor=_RULED_OUT)[end] - odds for end in (pairing.i, pairing.j))
+    near = ((x < _FAR_BEHIND) | wholes[0]) & ((y < _FAR_BEHIND) | wholes[1])
+    return np.asarray((near & (level.verdicts != 0)) | (level.verdicts == 1))
 
 
 def _table_scores(

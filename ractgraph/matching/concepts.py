@@ -51,6 +51,15 @@ PARTS = {
     "moment": ("year", "month", "day"),
 }
 
+# Words for the form of a value, which leave open what it is about.
+FORM_WORDS = tuple(
+    "id key number code reference name date time timestamp year month day of at on value".split()  # noqa: SIM905
+)
+PEOPLE = "person customer employee member user author contact student full"
+BEGINNINGS = "start begin from opening first in arrival"
+ENDINGS = "end finish until closing last out departure"
+THINGS = "product place company category document event store file item"
+
 _OPPOSITES = (
     ("start begin from opening first effective", "end finish through until closing last expiry"),
     ("minimum low lower lowest", "maximum high upper highest"),
@@ -76,7 +85,8 @@ _TYPES = {
     "time": r"date|time|year",
     "flag": r"bool|^bit\b",
     "real": r"float|double|real|money|\(\d+, *[1-9]",
-    "integer": r"^(tiny|small|medium|big|u)?int(eger|\d|\b)|serial|long$|(number|numeric|decimal) *\(",
+    "integer": r"^(tiny|small|medium|big|u)?int(eger|\d|\b)|serial|long$"
+    r"|(number|numeric|decimal) *\(",
     "number": r"number|numeric|dec",
     "binary": r"blob|binary|bytea|image|raw",
     "text": r".",
@@ -90,8 +100,10 @@ def _first_fit(text: str, of_types: bool) -> str:
     return next((name for name, pattern in patterns.items() if re.search(pattern, text)), "")
 
 
-def concept(words: Words, column: Column) -> int:
+def concept(words: Words, table: Words, column: Column) -> int:
     found = _first_fit(" ".join(words), False) or _BY_MASKING.get(column.masked or "", "")
+    if found == "name" and (place := _first_fit(table[-1], False)) in PARTS["address"]:
+        found = place  # the name in a table of cities is a city
     return CONCEPTS.index(found or ("moment" if FAMILIES[family(column)] == "time" else ""))
 
 

@@ -36,9 +36,19 @@ class Grid:
         return np.where((s >= 0) & (t >= 0), find(self.keys, s * self.width + t), -1)
 
     def upward(self, values: Floats) -> Floats:
-        """For each pair, the best value among those where one of its tables gives way to a child."""
+        """For each pair, the best value of those where one of its tables gives way to a child."""
         ends = (self.source_moves, self.target_moves)
         return np.maximum(*(group_max(to, values[start], len(values)) for start, to in ends))
+
+    def chained(self, values: Floats, joins: int) -> Floats:
+        """The same, where one table gives way to a descendant and the other stays."""
+        best = np.zeros_like(values)
+        for start, to in (self.source_moves, self.target_moves):
+            reached = values
+            for _ in range(joins):
+                reached = group_max(to, reached[start], len(values))
+                best = np.maximum(best, reached)
+        return best
 
     def downward(self, values: Floats) -> Floats:
         """The same, where one gives way to a parent."""

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from ractgraph.matching.sparse import ranges
-from ractgraph.overlap import _HASH_BITS as HASH_BITS
+from ractgraph.overlap import HASH_BITS
 from ractgraph.problem import Floats, Indices
 from ractgraph.schema import Column, Profile
 

@@ -1,4 +1,4 @@
-"""A schema's structure as arrays: tables, joins, key roles, and what kind of thing each column is."""
+"""A schema's structure as arrays: tables, joins, key roles, and each column's kind of thing."""
 
 import re
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Layout:
         return len(self.starts) - 1
 
 
-def layout(schema: Schema, names: list[Words]) -> Layout:
+def layout(schema: Schema, names: list[Words], table_names: list[Words]) -> Layout:
     hosts = np.array(schema.column_hosts())
     tables = schema.table_positions()
     named = [(t, column) for t, table in enumerate(schema.tables) for column in table.columns]
@@ -56,7 +56,9 @@ def layout(schema: Schema, names: list[Words]) -> Layout:
         roots = referenced[roots]
     primary = np.array([schema.tables[t].primary_key == [c.name] for t, c in named])
     children, parents = np.array(sorted(j for j in joins if j[0] != j[1]), int).reshape(-1, 2).T
-    concepts = np.array([concept(words, c) for words, (_, c) in zip(names, named, strict=True)])
+    concepts = np.array(
+        [concept(words, table_names[t], c) for words, (t, c) in zip(names, named, strict=True)]
+    )
     ids: dict[Words, int] = {}
     return Layout(
         hosts=hosts,

@@ -17,6 +17,7 @@ from ractgraph.matching.texts import Phrases
 from ractgraph.problem import Floats, Indices
 
 Features = dict[str, Floats]
+_Raw = dict[str, np.ndarray]
 
 _PAIRS_PER_BLOCK = 100_000
 _TOPIC_RANGE = (0.35, 0.65)
@@ -29,6 +30,10 @@ def both_ways(name: str, a: Floats, b: Floats) -> Features:
 
 def known(values: np.ndarray, where: Flags) -> Floats:
     return np.where(where, values, np.nan).astype(np.float32)
+
+
+def _present(vectors: Floats) -> Flags:
+    return np.asarray(vectors.any(1))
 
 
 def _word_cover(
@@ -64,7 +69,7 @@ def holds_part(whole: Layout, part: Layout, wholes: Indices, parts: Indices) -> 
     return np.asarray(whole.absent_parts[wholes] >> part.concepts[parts] & 1 > 0)
 
 
-def _names(a: Side, b: Side, i: Indices, j: Indices) -> Features:
+def _names(a: Side, b: Side, i: Indices, j: Indices) -> _Raw:
     vectors = a.word_vectors
     left, right = np.array(a.spelled, object), np.array(b.spelled, object)
     bare = [
@@ -77,7 +82,12 @@ def _names(a: Side, b: Side, i: Indices, j: Indices) -> Features:
     named = (x == CONCEPTS.index("name")) | (y == CONCEPTS.index("name"))
     agree, clash = _opposed(a.poles, b.poles, i, j)
     numbers = a.numbers[i], b.numbers[j]
+    subject = cosines(a.subjects, b.subjects, i, j)
+    personal = np.minimum(a.personal[i], b.personal[j])
     return {
+        "name.subject": subject,
+        "name.onset": (a.onset[i] * b.onset[j] * 10).clip(-1, 1) * dated,
+        "name.personal": (personal * 5).clip(-1, 1) * (part & named),
         "name.cosine": cosines(a.names, b.names, i, j),
         "name.qualified": cosines(a.qualified, b.qualified, i, j),
         "name.stem": cosines(a.stems, b.stems, i, j),
@@ -91,22 +101,26 @@ def _names(a: Side, b: Side, i: Indices, j: Indices) -> Features:
         "name.concepts_fit": (x == y) | (x == 0) | (y == 0) | part,
         "name.part_of_address": part & ~dated & ~named,
         "name.part_of_name": part & named,
-        "name.part_of_date": part & dated,
+        "name.part_of_date": (part & dated) * subject,
         "name.same_pole": agree,
         "name.poles_fit": clash,
         "name.numbers_fit": np.maximum(numbers[0], 1) == np.maximum(numbers[1], 1),
-    }  # type: ignore[dict-item]
+    }
 
 
 def _descriptions(a: Side, b: Side, i: Indices, j: Indices) -> Features:
-    x, y = a.descriptions.any(1)[i], b.descriptions.any(1)[j]
+    x, y = _present(a.descriptions)[i], _present(b.descriptions)[j]
     forward = known(cosines(a.descriptions, b.qualified, i, j), x)
     backward = known(cosines(a.qualified, b.descriptions, i, j), y)
     return {
         "description.cosine": known(cosines(a.descriptions, b.descriptions, i, j), x & y),
         "description.to_name": np.fmax(forward, backward),
-        "name.meaning": cosines(
-            *(unit(s.names + s.qualified + 1.5 * s.descriptions) for s in (a, b)), i, j
+        "name.meaning": cosines(a.meanings, b.meanings, i, j),
+        "name.centred": cosines(a.centred, b.centred, i, j),
+        **both_ways(
+            "tables.mention",
+            cosines(a.meanings, b.table_abouts, i, b.layout.hosts[j]),
+            cosines(b.meanings, a.table_abouts, j, a.layout.hosts[i]),
         ),
     }
 
@@ -120,6 +134,7 @@ def _contents(a: Side, b: Side, i: Indices, j: Indices) -> Features:
     time = FAMILIES.index("time")
     sampled = (a.pattern_shares[i, 0] > 0) & (b.pattern_shares[j, 0] > 0)
     shared, left, right = shared_values(a.sketches, b.sketches, i, j)
+    sketched = (a.sketches.sizes[i, 0] > 0) & (b.sketches.sizes[j, 0] > 0)
     counted = ~np.isnan(a.statistics[i, 0] + b.statistics[j, 0])
     shapes = sum(
         (a.patterns[i, p] == b.patterns[j, q])
@@ -130,18 +145,17 @@ def _contents(a: Side, b: Side, i: Indices, j: Indices) -> Features:
 
     def close(*names: str, floor: float = 1e-9) -> Floats:
         slots = [STATISTICS.index(name) for name in names]
-        return 1 - scaled_difference(
-            a.statistics[:, slots][i], b.statistics[:, slots][j], floor
-        ).mean(1)
+        apart = scaled_difference(a.statistics[:, slots][i], b.statistics[:, slots][j], floor)
+        return np.asarray(1 - apart.mean(1))
 
-    worded = a.values.any(1)[i] & b.values.any(1)[j]
+    worded = _present(a.values)[i] & _present(b.values)[j]
     return {
         "values.same_type": known(x == y, typed),
         "values.numbers_fit": known(numeric[x] == numeric[y], typed),
         "values.times_fit": known((x == time) == (y == time), typed),
-        "values.overlap": known(shared / (np.minimum(left, right) + 2), sampled & ~counted),
-        "values.number_overlap": known(shared / (left + right - shared + 2), counted),
-        "values.shapes": known(shapes, sampled),
+        "values.overlap": known(shared / (np.minimum(left, right) + 2), sketched & ~counted),
+        "values.number_overlap": known(shared / (left + right - shared + 2), sketched & counted),
+        "values.shapes": known(np.asarray(shapes), sampled),
         "values.magnitude": close("minimum", "maximum", "mean", "deviation"),
         "values.length": close("mean_length", "length_deviation", floor=1),
         "values.characters": close("spaces", "punctuation", "special", "digits", floor=0.05),
@@ -150,7 +164,7 @@ def _contents(a: Side, b: Side, i: Indices, j: Indices) -> Features:
     }
 
 
-def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> Features:
+def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> _Raw:
     x, y = a.entities[i] >= 0, b.entities[j] >= 0
     keyed = bool((a.entities >= 0).any() and (b.entities >= 0).any())
     lines = (a.in_primary[i] & ~x) & (b.in_primary[j] & ~y)
@@ -160,7 +174,7 @@ def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> Features:
         "keys.both_foreign": a.foreign[i] & b.foreign[j],
         "keys.primary_and_foreign": x & y & (a.foreign[i] != b.foreign[j]),
         "keys.both_ordinals": lines,
-    }  # type: ignore[dict-item]
+    }
 
 
 def column_features(a: Side, b: Side, i: Indices, j: Indices) -> Features:
@@ -184,6 +198,7 @@ def table_features(a: Side, b: Side, s: Indices, t: Indices) -> Features:
     return {
         "tables.name": cosines(a.table_names, b.table_names, s, t),
         "tables.document": cosines(a.table_documents, b.table_documents, s, t),
+        "tables.centred": cosines(a.table_centred, b.table_centred, s, t),
         "tables.about": cosines(a.table_abouts, b.table_abouts, s, t),
         "tables.contents": cosines(a.table_contents, b.table_contents, s, t),
         **both_ways("tables.words", *covers),

@@ -11,6 +11,8 @@ from rapidfuzz.process import cpdist
 
 from ractgraph.problem import Floats, Indices
 
+Names = Sequence[str] | np.ndarray
+
 _PAIRS_PER_BLOCK = 2048
 _PRODUCT_IS_FASTER = 40  # than gathering rows, up to this many cells for each pair wanted
 _BLEU_ORDER = 4
@@ -27,12 +29,12 @@ def cosines(a: Floats, b: Floats, rows: Indices, columns: Indices) -> Floats:
     return found
 
 
-def similarities(a: Sequence[str], b: Sequence[str], measure: Callable[..., float]) -> Floats:
+def similarities(a: Names, b: Names, measure: Callable[..., float]) -> Floats:
     """One of RapidFuzz's measures."""
     return np.asarray(cpdist(a, b, scorer=measure, dtype=np.float32))
 
 
-def levenshtein(a: Sequence[str], b: Sequence[str]) -> Floats:
+def levenshtein(a: Names, b: Names) -> Floats:
     """One less the edit distance as a share of the longer name."""
     return similarities(a, b, Levenshtein.normalized_similarity)
 

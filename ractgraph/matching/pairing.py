@@ -1,6 +1,7 @@
 """Two schemas being matched: the shortlisted pairs, their evidence, and the odds so far."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +57,7 @@ class Pairing:
     grid: Grid
     columns: Level
     tables: Level
-
-    def locate(self, i: Indices, j: Indices) -> Indices:
-        width = len(self.b.hosts)
-        return find(self.i * width + self.j, i * width + j)
+    decided: Indices  # the pairs of columns that a person has decided themselves
 
     def wholes(self) -> tuple[Flags, Flags]:
         """Where a's column may hold b's as a part, and the reverse."""
@@ -67,11 +65,12 @@ class Pairing:
             self.b, self.a, self.j, self.i
         )
 
-    def keep(self, kept: Flags) -> None:
-        self.i, self.j, self.cells = self.i[kept], self.j[kept], self.cells[kept]
-        old = self.columns
-        features = {name: old.features.pop(name)[kept] for name in list(old.features)}
-        self.columns = Level(features, old.verdicts[kept], old.odds[kept], old.evidence[kept])
+    @cached_property
+    def in_table(self) -> tuple[Indices, Indices]:
+        """Groups of the pairs that share a column on one side and a table on the other."""
+        codes = self.i << 32 | self.b.hosts[self.j], self.j << 32 | self.a.hosts[self.i]
+        forward, backward = (np.unique(code, return_inverse=True)[1] for code in codes)
+        return forward, backward
 
 
 def _ends(decided: dict[tuple[int, int], bool]) -> tuple[Indices, Indices]:
@@ -125,7 +124,8 @@ def begin(task: Task) -> Pairing:
         Level(features, np.full(count, np.nan, np.float32), np.zeros(count, np.float32))
         for features, count in ((columns, len(i)), (tables, len(grid.s)))
     ]
-    pairing = Pairing(a, b, i, j, cells, grid, *levels)
+    x, y = _ends(feedback[0].columns)
+    pairing = Pairing(a, b, i, j, cells, grid, levels[0], levels[1], find(i << 32 | j, x << 32 | y))
     _record(pairing, feedback)
     return pairing
 
@@ -150,4 +150,4 @@ def _record(pairing: Pairing, feedback: tuple[Feedback, Feedback]) -> None:
         named, codes = own * width + other, column * width + table
         columns[np.isin(named, codes[~verdicts])] = 0
         columns[np.isin(own, column[verdicts]) & ~np.isin(named, codes[verdicts])] = 0
-    columns[pairing.locate(*_ends(feedback[0].columns))] = list(feedback[0].columns.values())
+    columns[pairing.decided] = list(feedback[0].columns.values())

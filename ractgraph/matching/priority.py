@@ -4,7 +4,7 @@ from collections import Counter
 
 from ractgraph.records import ColumnPair
 
-_MOST_TELLING_SCORE = 0.5
+_MOST_TELLING_SCORE = 0.6
 _REPEAT = 0.6  # what is left of a question's worth for each earlier one like it
 
 
@@ -22,7 +22,8 @@ def most_informative(candidates: list[ColumnPair]) -> list[ColumnPair]:
     worth = []
     for pair in reversed(undecided):
         tables = (pair.source_schema, pair.source_table), (pair.target_schema, pair.target_table)
-        topics = (frozenset(tables), pair.source_uid, pair.target_uid)
+        names = pair.source_column, pair.target_column
+        topics = (frozenset(tables), names, pair.source_uid, pair.target_uid)
         worth.append((_doubt(pair) * _REPEAT ** sum(asked[topic] for topic in topics), pair))
         asked.update(topics)
     return [pair for _, pair in sorted(worth, key=lambda item: -item[0])]

@@ -48,7 +48,7 @@ def _search_vectors(side: Side) -> Floats:
 
 
 def _likely_tables(source: Side, target: Side, forecast: Forecast) -> Indices:
-    """For each table, those that read most like it and those that the model sends its columns to."""
+    """For each table, those that read most like it and those that its columns are predicted in."""
     votes = np.add.reduceat(forecast.columns, source.layout.starts[:-1])
     alike = nearest(source.table_documents, target.table_documents, _TABLES)
     return np.hstack([alike, nearest(votes, forecast.tables, 2)])

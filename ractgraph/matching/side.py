@@ -7,11 +7,11 @@ from itertools import chain
 import numpy as np
 
 from ractgraph.encoding.words import Lexicon, Words, tokens
-from ractgraph.matching.concepts import poles
+from ractgraph.matching.concepts import BEGINNINGS, ENDINGS, FORM_WORDS, PEOPLE, THINGS, poles
 from ractgraph.matching.instances import Sketches, sketches, statistics
 from ractgraph.matching.layout import Layout, layout
 from ractgraph.matching.sparse import unit
-from ractgraph.matching.texts import WORD_BUDGET, Embed, Phrases, Vocabulary
+from ractgraph.matching.texts import Embed, Phrases, Vocabulary
 from ractgraph.problem import Floats, Indices
 from ractgraph.schema import Column, Schema
 
@@ -34,6 +34,11 @@ class Side:
     stems: Floats  # of the name less its table's words; for a key, of the table that it identifies
     descriptions: Floats  # zero where there is none, as are `values`
     values: Floats
+    subjects: Floats  # of the name less the words for its form: `birth` in `birth date`
+    meanings: Floats  # of the name, the table's name and the description
+    centred: Floats  # the same, less what all columns of the schema have in common
+    personal: Floats  # above 0 for what is about people, below for things
+    onset: Floats  # above 0 for beginnings, below for endings
     poles: Floats
     numbers: Indices  # the digit in `line2`, or -1
     statistics: Floats
@@ -47,14 +52,15 @@ class Side:
     table_contents: Floats  # of the columns
     table_documents: Floats  # of all three
     table_poles: Floats
+    table_centred: Floats  # less what all tables of the schema have in common
 
 
-def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -> list[Side]:
+def read_sides(schemas: list[Schema], embed: Embed) -> list[Side]:
     lexicon = Lexicon(schemas)
     table_words = [_telling([lexicon.table(t) for t in schema.tables]) for schema in schemas]
     names = [[words for t in schema.tables for words in lexicon.columns(t)] for schema in schemas]
-    vocabulary = Vocabulary(list(chain(*table_words, *names)), embed, budget)
-    layouts = [layout(schema, words) for schema, words in zip(schemas, names, strict=True)]
+    vocabulary = Vocabulary(list(chain(*table_words, *names)), embed)
+    layouts = list(map(layout, schemas, names, table_words))
     hosts = [[words[t] for t in own.hosts] for words, own in zip(table_words, layouts, strict=True)]
 
     def encoded(texts: list[list[Words]]) -> list[Floats]:
@@ -67,8 +73,12 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
     descriptions = encoded(
         [list(map(_described, words, s.columns())) for words, s in zip(names, schemas, strict=True)]
     )
-    abouts = encoded([[_prose(table.description) for table in s.tables] for s in schemas])
+    abouts = encoded(
+        [[_prose(table.description, 2 * _DESCRIPTION_WORDS) for table in s.tables] for s in schemas]
+    )
     values = encoded([[_values(column) for column in s.columns()] for s in schemas])
+    personal = vocabulary.axis(PEOPLE, THINGS)
+    onset = vocabulary.axis(BEGINNINGS, ENDINGS)
     shapes: dict[str, int] = {}
     sides = []
     for n, (schema, own) in enumerate(zip(schemas, layouts, strict=True)):
@@ -81,6 +91,7 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
         tables = unit(table_names[n] + vocabulary.summed(table_words[n]))
         contents = unit(np.add.reduceat(plain[n] + descriptions[n], own.starts[:-1]))
         patterns, pattern_shares = _patterns(columns, shapes)
+        meanings = unit(plain[n] + qualified[n] + 1.5 * descriptions[n])
         sides.append(
             Side(
                 layout=own,
@@ -93,6 +104,12 @@ def read_sides(schemas: list[Schema], embed: Embed, budget: int = WORD_BUDGET) -
                 stems=vocabulary.summed(stems),
                 descriptions=descriptions[n],
                 values=values[n],
+                subjects=vocabulary.summed(list(map(_subject, hosts[n], names[n]))),
+                meanings=meanings,
+                centred=_centred(meanings),
+                table_centred=_centred(unit(tables + contents + 1.5 * abouts[n])),
+                personal=meanings @ personal,
+                onset=unit(plain[n] + descriptions[n]) @ onset,
                 poles=poles(names[n]),
                 numbers=np.array([int(w[-1][-4:]) if w[-1].isdecimal() else -1 for w in names[n]]),
                 statistics=statistics(columns),
@@ -125,8 +142,17 @@ def _qualified(table: Words, name: Words) -> Words:
     return (*(word for word in table if word not in name), *name)
 
 
-def _prose(description: str | None) -> Words:
-    return tuple(tokens((description or "")[: 10 * _DESCRIPTION_WORDS])[:_DESCRIPTION_WORDS])
+def _subject(table: Words, name: Words) -> Words:
+    return tuple(word for word in name if word not in FORM_WORDS) or table
+
+
+def _prose(description: str | None, most: int = _DESCRIPTION_WORDS) -> Words:
+    return tuple(tokens((description or "")[: 10 * most])[:most])
+
+
+def _centred(vectors: Floats) -> Floats:
+    # The mean of a few says little, so it is shrunk.
+    return unit(vectors - vectors.sum(0) / (len(vectors) + 8))
 
 
 def _described(name: Words, column: Column) -> Words:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ractgraph.matching import context
+from ractgraph.matching import alignment, rivalry
 from ractgraph.matching.local import Features
 from ractgraph.matching.pairing import Level, Pairing
 
@@ -23,11 +23,12 @@ class Step(NamedTuple):
 # A pair of schemas goes through these alone, and through the rest with word from the other pairs.
 ALONE = (
     Step("local", "columns", ()),
-    Step("tables", "tables", (context.shared_columns,)),
-    Step("joins", "tables", (context.neighbours,)),
-    Step("context", "columns", (context.likeness, context.alignment, context.rivals)),
+    Step("tables", "tables", (alignment.shared_columns,)),
+    Step("joins", "tables", (alignment.neighbours,)),
+    Step("context", "columns", (rivalry.likeness, alignment.of_tables, rivalry.leads)),
 )
 TOGETHER = (
-    Step("realign", "tables", (context.shared_columns, context.neighbours)),
-    Step("final", "columns", (context.alignment, context.rivals, context.expectation)),
+    Step("realign", "tables", (alignment.shared_columns, alignment.neighbours)),
+    Step("final", "columns", (alignment.of_tables, rivalry.leads, rivalry.contest, rivalry.shares)),
+    Step("calibrate", "columns", (rivalry.shortfall,)),
 )

@@ -14,7 +14,7 @@ from ractgraph.problem import Floats, Indices
 Embed = Callable[[Sequence[str]], Floats]
 
 # Past this many words in one kind of text, each word is encoded once and the vectors are summed.
-WORD_BUDGET = 25_000
+_WORD_BUDGET = 25_000
 _MOST_PROSE_WORDS = 6000
 _TEXTS_PER_BLOCK = 4096
 # What these have in common says nothing. Without it, encoders' cosines are on much the same scale.
@@ -33,8 +33,8 @@ class Phrases:
 class Vocabulary:
     """The words of all names, with their vectors."""
 
-    def __init__(self, names: Sequence[Words], embed: Embed, budget: int) -> None:
-        self._embed, self._budget = embed, budget
+    def __init__(self, names: Sequence[Words], embed: Embed) -> None:
+        self._embed = embed
         self._centre = embed(_PROBES.split()).mean(0)
         counts = Counter(chain.from_iterable(dict.fromkeys(names)))
         self._ids = {word: i for i, word in enumerate(counts)}
@@ -52,14 +52,14 @@ class Vocabulary:
     def summed(self, names: Sequence[Words]) -> Floats:
         def weighted(words: list[str]) -> Floats:
             ids = [self._ids[word] for word in words]
-            return self.vectors[ids] * self._weights[ids, None]
+            return np.asarray(self.vectors[ids] * self._weights[ids, None])
 
         return self._summed(names, weighted)
 
     def encoded(self, texts: Sequence[Words]) -> Floats:
         """Unit vectors; zero for an empty text."""
         distinct = {text: i for i, text in enumerate(dict.fromkeys(texts))}
-        if sum(map(len, distinct)) <= self._budget:
+        if sum(map(len, distinct)) <= _WORD_BUDGET:
             vectors = self._encode([" ".join(text) for text in distinct])
         else:
             counts = Counter(w for text in distinct for w in text if w not in self._ids)
@@ -67,6 +67,10 @@ class Vocabulary:
             kept -= STOP_WORDS
             vectors = self._summed([[w for w in t if w in kept] for t in distinct], self._encode)
         return vectors[[distinct[text] for text in texts]]
+
+    def axis(self, towards: str, away: str) -> Floats:
+        """The direction from one list of words to another."""
+        return unit(self._encode(towards.split()).mean(0) - self._encode(away.split()).mean(0))
 
     def _encode(self, texts: list[str]) -> Floats:
         vectors = np.zeros((len(texts), len(self._centre)), np.float32)

@@ -96,7 +96,7 @@ class Trees(BaseModel):
             for child in (left[splits], left[splits] + 1):
                 gains[child] = gains[splits]
                 gains[child, feature[splits]] += value[child] - value[splits]
-        return gains[np.concatenate([nodes[left[nodes] < 0] for nodes in self._levels])]
+        return gains.take(np.concatenate([nodes[left[nodes] < 0] for nodes in self._levels]), 0)
 
     @cached_property
     def _levels(self) -> list[Indices]:

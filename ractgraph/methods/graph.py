@@ -5,11 +5,11 @@ from itertools import combinations
 
 from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.matching import holistic, steps
-from ractgraph.matching.answer import answer, ranking
+from ractgraph.matching.answer import answer, contenders, ranking
+from ractgraph.matching.lessons import learn_from_decisions
 from ractgraph.matching.pairing import Pairing, Task, begin
 from ractgraph.matching.scorer import EVIDENCE, Scorer, load_scorer
 from ractgraph.matching.side import read_sides
-from ractgraph.matching.texts import WORD_BUDGET
 from ractgraph.matching.thirds import add_agreement
 from ractgraph.methods.resources import Resources
 from ractgraph.options import MatchOptions
@@ -19,7 +19,7 @@ from ractgraph.ract.scope import tables_of, trained_together
 
 ENCODER = SMALL_ENCODER
 
-# Up to this many schemas, pairs that nobody asked for are scored too, for what they say of the rest.
+# Up to this many schemas, pairs that nobody asked for are scored too, as evidence for the rest.
 _FEW_SCHEMAS = 5
 
 
@@ -33,25 +33,28 @@ def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcom
         scored = resources.map(partial(_score_together, scorer), list(pairings.values()))
         pairings = dict(zip(tasks, scored, strict=True))
     with resources.stage("select"):
-        return conclude(problem, options, scorer, tasks, pairings)
+        return _conclude(problem, options, scorer, tasks, pairings)
 
 
 def prepare(
-    problem: Problem, options: MatchOptions, resources: Resources, word_budget: int = WORD_BUDGET
+    problem: Problem, options: MatchOptions, resources: Resources
 ) -> dict[SchemaPair, Task]:
     """Encode the schemas and train the holistic model. Pairs are in the order of their names."""
     names = sorted(problem.schemas)
     with resources.stage("encode"):
         embed = resources.encoder(options.encoder or ENCODER).embed
-        read = read_sides([problem.schemas[name] for name in names], embed, word_budget)
+        read = read_sides([problem.schemas[name] for name in names], embed)
         sides = dict(zip(names, read, strict=True))
 
     @cache
     def model(members: tuple[str, ...]) -> TableModel:
-        parts = (
-            [source[name] for name in members] for source in (problem.schemas, sides, problem.views)
+        return holistic.learn(
+            [problem.schemas[name] for name in members],
+            [sides[name] for name in members],
+            [problem.views[name] for name in members],
+            options,
+            resources.model,
         )
-        return holistic.learn(*parts, options, resources.model)
 
     @cache
     def hidden(members: tuple[str, ...], name: str) -> Floats:
@@ -89,10 +92,11 @@ def _score_alone(scorer: Scorer, task: Task) -> Pairing:
 def _score_together(scorer: Scorer, pairing: Pairing) -> Pairing:
     for step in steps.TOGETHER:
         scorer.stages[step.name].apply(step.prepare(pairing))
+    learn_from_decisions(pairing)
     return pairing
 
 
-def conclude(
+def _conclude(
     problem: Problem,
     options: MatchOptions,
     scorer: Scorer,
@@ -114,8 +118,7 @@ def conclude(
                 )
                 reached.append(allowed)
         if reached:
-            columns = pairing.columns
-            suggested = (columns.belief() >= threshold) & (columns.verdicts != 0)
+            suggested = (pairing.columns.belief() >= threshold) & contenders(pairing)
             suggested &= reached[0] | reached[-1]
             outcome.suggestions[a, b], outcome.alignments[a, b] = answer(pairing, suggested, (a, b))
     return outcome

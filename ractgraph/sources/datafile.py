@@ -118,7 +118,8 @@ def _has_words_like_those_below(header: list[str], rows: list[list[str]]) -> boo
     """Whether a cell comes again in its column, or is a person's name above others."""
     if any(map(_is_usual_heading, header)):
         return False
-    rows = [row for row in rows if row != header]  # joined files repeat their header
+    # Joined files repeat their header, and so do long lists, with a section's title in it.
+    rows = [row for row in rows if 2 * sum(map(str.__eq__, row, header)) <= len(header)]
     for i, cell in enumerate(header):
         below = [row[i] for row in rows if row[i]]
         if cell in below or (

@@ -28,7 +28,8 @@ external id|legacy code|source reference: code; version|revision: count; image|p
 created by|entered by|author: code; sort order|display order|rank: count; deleted|is deleted: flag
 # satellite
 type|kind: main,other,unknown; format|encoding: code; source|origin: title; verified|flag: flag
-updated|changed on: time; note|comment: text; reason: text; version: count; approver|checked by: person
+updated|changed on: time; note|comment: text; reason: text; version: count
+approver|checked by: person
 # audit
 created at|created on|creation date|inserted: time
 updated at|last update|modified date|last modified: time
@@ -72,8 +73,8 @@ class Designer:
         self.chance, self.choice = style.chance, style.random.choice
         self.plans: dict[str, Plan] = {}
         self.whole = {group: self.chance(0.3) for group in _WHOLES}
-        self.shares_addresses = not style.nested and self.chance(0.25)
-        self.lookups = 0 if style.nested else self.choice([0, 0, 0.2, 0.7])
+        self.shares_addresses = not style.nested and self.chance(0.35)
+        self.lookups = 0 if style.nested else self.choice([0, 0, 0.2, 0.7, 0.9])
         self.audited = self.chance(0.2)
         self.splits_dates = self.chance(0.1)
         self.extras, self.most_extras = extras, self.choice([0, 2, 4, 8]) if extras else 0
@@ -136,7 +137,7 @@ class Designer:
                 found.key, found.target = link.key and not surrogate, self.plans.get(link.target)
                 plan.fields.append(found)
         for group in entity.groups + ["audit"] * self.audited:
-            if group == "person" or self.chance(0.85):
+            if group == "person" or self.chance(self.keep):
                 self._add_group(plan, group)
         for attribute in entity.attributes:
             if attribute.key or self.chance(0.95 if attribute.names[0] == "name" else self.keep):
@@ -174,7 +175,13 @@ class Designer:
             label = self.choice(["name", "description", found.name, f"{found.name} name"])
             _absorb(lookup, replace(found, name=label))
             facts = found.facts if self.codes_match else frozenset(f"{f}>" for f in found.facts)
-            plan.fields.append(self._link(lookup, facts))
+            cities = [f.target for f in plan.fields if f.target and f.target.entity == "city"]
+            if cities and topic == "country":  # a snowflake: the city knows its country
+                plan = cities[0]
+            if known := next((f for f in plan.fields if f.target is lookup), None):
+                known.facts |= facts
+            else:
+                plan.fields.append(self._link(lookup, facts))
         else:
             _absorb(plan, found)
             if not found.key and plan.entity != "address" and self.chance(self.redundant):

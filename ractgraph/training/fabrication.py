@@ -28,7 +28,7 @@ class Labelled:
     columns: dict[SchemaPair, Pairs]
     tables: dict[SchemaPair, Pairs] = field(default_factory=dict)  # where they are known
     unsure: dict[SchemaPair, Pairs] = field(default_factory=dict)  # column pairs not to learn from
-    weight: float = 1
+    real: bool = False  # a scenario, labelled by people
 
 
 def fabricate(world: World, stranger: World, seed: int) -> Labelled:

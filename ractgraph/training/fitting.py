@@ -2,34 +2,56 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import xgboost
 from scipy.optimize import nnls
 
 from ractgraph.matching import steps
+from ractgraph.matching.answer import contenders
+from ractgraph.matching.layout import Flags
 from ractgraph.matching.pairing import Level, Pairing
 from ractgraph.matching.scorer import Stage, matrix
 from ractgraph.matching.thirds import add_agreement
 from ractgraph.matching.trees import from_booster
-from ractgraph.problem import Floats, SchemaPair
+from ractgraph.problem import Floats, Indices, SchemaPair
 from ractgraph.ract.network import sigmoid
 from ractgraph.training.fabrication import Labelled, Pairs
 
-# More of any other feature never makes a match less likely, which carries over to unseen domains.
-_EITHER_WAY = ("keys.both", "keys.primary_and", "tables.free")
-_TREES = {
-    "local": 60,
-    "tables": 20,
-    "joins": 20,
-    "context": 60,
-    "realign": 20,
-    "final": 60,
-    "calibrate": 1,
+
+class _Recipe(NamedTuple):
+    trees: int = 30
+    real_weight: float = 600  # of a real scenario, shared among its matches; a fabricated one has 1
+    only: tuple[str, ...] = ("",)
+    without: tuple[str, ...] = ("tables.topic",)  # it would scale all odds, and blur the ranking
+
+
+_RECIPES = {
+    "local": _Recipe(without=("model.", "tables.")),
+    "tables": _Recipe(20),
+    "joins": _Recipe(20),
+    "context": _Recipe(),
+    "realign": _Recipe(20),
+    "final": _Recipe(),
+    # Real schemas agree less than fabricated ones, so they set the scale, through few weights.
+    "calibrate": _Recipe(
+        trees=1,
+        real_weight=20_000,
+        only=(
+            *("tables.shortfall", "tables.topic", "tables.about", "tables.centred"),
+            *("tables.mention", "name.meaning", "name.centred", "name.likeness"),
+            *("description.", "model."),
+        ),
+        without=(),
+    ),
 }
+# More of any other feature never makes a match less likely, which carries over to unseen domains.
+_EITHER_WAY = ("keys.both", "keys.primary_and")
 _BOOSTING = {
     "objective": "binary:logistic",
-    "max_depth": 4,
+    "max_depth": 3,
     "eta": 0.12,
     "min_child_weight": 5,
     "lambda": 20,
@@ -37,10 +59,10 @@ _BOOSTING = {
     "max_bin": 32,
     "nthread": 1,
 }
-CAL = ("tables.shortfall", "tables.topic")
-FABW = {}
 _RIDGE = 30.0
 _EASY_SHARE = 0.025  # of the plain non-matches, kept with a weight that makes up for the rest
+# Lower ones can raise F1, with suggestions so seldom right that they waste a reviewer's time.
+_THRESHOLDS = np.arange(0.2, 0.61, 0.05).round(2)
 
 
 @dataclass
@@ -48,22 +70,27 @@ class Example:
     labelled: Labelled
     pairings: dict[SchemaPair, Pairing]
 
+    def weight(self, real: float) -> float:
+        matches = sum(map(len, self.labelled.columns.values()))
+        return real / matches if self.labelled.real else 1
+
+
+def _among(x: Indices, y: Indices, pairs: Pairs) -> Flags:
+    return np.isin(x << 32 | y, [i << 32 | j for i, j in pairs])
+
 
 def _labels(example: Example, pair: SchemaPair, step: steps.Step) -> Floats | None:
     """1, 0, or NaN where the labels leave it open."""
-    pairing, labelled, level = example.pairings[pair], example.labelled, step.level
-    truth = (labelled.columns if level == "columns" else labelled.tables).get(pair)
-    if truth is None:
-        return None
-    x, y = (pairing.i, pairing.j) if level == "columns" else (pairing.grid.s, pairing.grid.t)
-
-    def among(pairs: Pairs) -> np.ndarray:
-        return np.isin(x << 32 | y, [i << 32 | j for i, j in pairs])
-
-    unsure = among(labelled.unsure.get(pair, set()) if level == "columns" else set())
+    pairing, labelled = example.pairings[pair], example.labelled
+    if step.level == "tables":
+        truth = labelled.tables.get(pair)
+        grid = pairing.grid
+        return None if truth is None else _among(grid.s, grid.t, truth).astype(np.float32)
+    true = _among(pairing.i, pairing.j, labelled.columns[pair])
+    unsure = _among(pairing.i, pairing.j, labelled.unsure.get(pair, set()))
     if step.name == "local":  # it learns the odds given that the tables have anything in common
-        unsure |= ~np.isin(pairing.cells, pairing.cells[among(truth)])
-    return np.where(unsure, np.nan, among(truth)).astype(np.float32)
+        unsure |= ~np.isin(pairing.cells, pairing.cells[true])
+    return np.where(unsure, np.nan, true).astype(np.float32)
 
 
 def _logistic(x: Floats, y: Floats, weights: Floats, free: list[bool]) -> tuple[np.ndarray, float]:
@@ -82,40 +109,36 @@ def _logistic(x: Floats, y: Floats, weights: Floats, free: list[bool]) -> tuple[
     return w[:-1] / scale, float(w[-1])
 
 
-def _fit_stage(
-    name: str, rows: list[tuple[Level, Floats, float]], wanted: Callable[[str], bool]
-) -> Stage:
+def _doubt(step: str, level: Level) -> Floats:
+    """A rough chance of a match, to tell the non-matches that are worth learning from."""
+    if step == "local":
+        return np.asarray(level.features["name.meaning"].clip(min=0) ** 3)
+    if step == "context":
+        return np.asarray(
+            np.sqrt(sigmoid(level.odds) * sigmoid(level.features["tables.reach"])) / 2
+        )
+    return np.asarray(sigmoid(level.odds))
+
+
+def _fit_stage(step: str, rows: list[tuple[Level, Floats, float]], names: list[str]) -> Stage:
     random = np.random.default_rng(0)
-    names = sorted(filter(wanted, rows[0][0].features))
-    if name == "local":
-        names = [feature for feature in names if not feature.startswith("model.")]
-    if name == "calibrate":
-        names = [f for f in names if f in CAL]
     parts = []
     for level, labels, weight in rows:
-        doubt = sigmoid(level.odds)
-        if name == "local":
-            doubt = level.features["name.meaning"].clip(min=0) ** 3
-        elif name == "context":
-            doubt = np.sqrt(doubt * sigmoid(level.features["tables.reach"])) / 2
-        chance = np.where(labels == 1, 1, (4 * doubt).clip(_EASY_SHARE, 1))
+        chance = np.where(labels == 1, 1, (4 * _doubt(step, level)).clip(_EASY_SHARE, 1))
         kept = np.flatnonzero((random.random(len(labels)) < chance) & ~np.isnan(labels))
-        x = matrix(level.features, names, kept)
-        parts.append(
-            (x, level.odds[kept], labels[kept], (weight / chance[kept]).astype(np.float32))
-        )
+        weights = (weight / chance[kept]).astype(np.float32)
+        parts.append((matrix(level.features, names, kept), level.odds[kept], labels[kept], weights))
     x, before, y, weights = (np.concatenate(part) for part in zip(*parts, strict=True))
     seen = ~np.isnan(x) * weights[:, None]
-    means = ((np.nan_to_num(x) * seen).sum(0, np.float64) / (seen.sum(0, np.float64) + 1e-9)).round(
-        4
-    )
+    totals = (np.nan_to_num(x) * seen).sum(0, np.float64)
+    means = (totals / (seen.sum(0, np.float64) + 1e-9)).round(4)
     centred = np.column_stack([np.nan_to_num(x - means.astype(np.float32)), before])
     free = [feature.startswith(_EITHER_WAY) for feature in names]
     linear, bias = _logistic(centred, y, weights, [*free, False])
     linear = linear.round(4)
     data = xgboost.DMatrix(x, y, weight=weights, base_margin=centred @ linear + bias, nthread=1)
-    directions = tuple(0 if either else 1 for either in free)
-    booster = xgboost.train(_BOOSTING | {"monotone_constraints": directions}, data, _TREES[name])
+    directions = {"monotone_constraints": tuple(0 if either else 1 for either in free)}
+    booster = xgboost.train(_BOOSTING | directions, data, _RECIPES[step].trees)
     return Stage(
         features=names,
         carry=linear[-1],
@@ -128,26 +151,47 @@ def _fit_stage(
 def fit_stages(
     examples: Sequence[Example], wanted: Callable[[str], bool] = lambda feature: True
 ) -> dict[str, Stage]:
-    """Leaves the examples scored. Those without labels only come along."""
+    """Leaves the examples scored."""
     stages = {}
     for step in (*steps.ALONE, *steps.TOGETHER):
-        levels, rows = [], []
+        recipe, levels, rows = _RECIPES[step.name], [], []
         for example in examples:
             if step is steps.TOGETHER[0]:
                 add_agreement(example.pairings)
             for pair, pairing in example.pairings.items():
                 levels.append(step.prepare(pairing))
                 if (labels := _labels(example, pair, step)) is not None:
-                    rows.append(
-                        (
-                            levels[-1],
-                            labels,
-                            example.labelled.weight
-                            if example.labelled.weight != 1
-                            else FABW.get(step.name, 1),
-                        )
-                    )
-        stages[step.name] = _fit_stage(step.name, rows, wanted)
+                    rows.append((levels[-1], labels, example.weight(recipe.real_weight)))
+        names = [
+            name
+            for name in sorted(levels[0].features)
+            if wanted(name) and name.startswith(recipe.only) and not name.startswith(recipe.without)
+        ]
+        stages[step.name] = _fit_stage(step.name, rows, names)
         for level in levels:
             stages[step.name].apply(level)
     return stages
+
+
+def best_threshold(scored: Sequence[Example]) -> float:
+    """By mean F1, where each real scenario counts as much as all the other examples together."""
+    groups = [[example] for example in scored if example.labelled.real]
+    groups.append([example for example in scored if not example.labelled.real])
+    curve = np.mean([_f1_curve(group) for group in groups], axis=0)
+    # A few matches make a jagged curve, so each threshold answers for its neighbours too.
+    smooth = np.convolve(np.pad(curve, 1, "edge"), np.ones(3), "valid")
+    return float(_THRESHOLDS[smooth.argmax()])
+
+
+def _f1_curve(examples: list[Example]) -> list[float]:
+    curves = []
+    for example in examples:
+        for pair, pairing in example.pairings.items():
+            if truth := example.labelled.columns[pair]:
+                sure = ~_among(pairing.i, pairing.j, example.labelled.unsure.get(pair, set()))
+                given = (
+                    pairing.columns.belief() * contenders(pairing) * sure >= _THRESHOLDS[:, None]
+                )
+                right = given & _among(pairing.i, pairing.j, truth)
+                curves.append(2 * right.sum(1) / (given.sum(1) + len(truth)))
+    return [fmean(figures) for figures in zip(*curves, strict=True)]

@@ -12,11 +12,12 @@ Maker = Callable[[Random], str]
 _LISTS = {
     "given": "Anna,Ben,Carla,David,Elena,Frank,Grace,Hugo,Irene,James,Karen,Luis,Maria,Nora,Omar,"
     "Paul,Rosa,Sam,Tina,Victor,Wendy,Yusuf,Zoe,Peter,Linda,Mark,Julia,Tom,Sara,Ivan",
-    "family": "Abbott,Baker,Costa,Diaz,Evans,Fischer,Garcia,Hansen,Ito,Jones,Khan,Lopez,Meyer,Novak,"
-    "Olsen,Patel,Quinn,Rossi,Smith,Tanaka,Ueda,Vogel,Walker,Young,Zhang,Brown,Silva,Kim",
+    "family": "Abbott,Baker,Costa,Diaz,Evans,Fischer,Garcia,Hansen,Ito,Jones,Khan,Lopez,Meyer,"
+    "Novak,Olsen,Patel,Quinn,Rossi,Smith,Tanaka,Ueda,Vogel,Walker,Young,Zhang,Brown,Silva,Kim",
     "city": "Austin,Bergen,Cork,Denver,Essen,Florence,Geneva,Houston,Izmir,Jaipur,Kyoto,Leeds,Lyon,"
     "Malaga,Nairobi,Osaka,Porto,Quito,Riga,Seattle,Turin,Utrecht,Vienna,Warsaw,York,Zagreb",
-    "state": "Alberta,Bavaria,California,Devon,Florida,Galicia,Kent,Ohio,Ontario,Texas,Tuscany,Utah",
+    "state": "Alberta,Bavaria,California,Devon,Florida,Galicia,Kent,Ohio,Ontario,"
+    "Texas,Tuscany,Utah",
     "country": "Austria,Brazil,Canada,Denmark,Egypt,France,Germany,India,Italy,Japan,Kenya,Mexico,"
     "Norway,Peru,Poland,Spain,Sweden,Turkey,United Kingdom,United States",
 }

@@ -1,21 +1,12 @@
-"""Evidence from the rest of the two schemas: aligned tables, joins, and rival candidates."""
+"""Evidence from the alignment of tables, by their columns and along their joins."""
 
 import numpy as np
 
 from ractgraph.matching.local import Features, both_ways, known
 from ractgraph.matching.pairing import Pairing
+from ractgraph.matching.rivalry import NO_RIVAL, log_odds
 from ractgraph.matching.sparse import best_other, group_max, group_sum
 from ractgraph.problem import Floats, Indices
-from ractgraph.ract.network import sigmoid
-
-_NO_RIVAL = -7.0  # log-odds
-_RISES = np.linspace(0, 5, 21)
-_USUAL_OVERLAP = 10  # past its square, the overlap grows with the root of a schema's size
-
-
-def log_odds(belief: Floats) -> Floats:
-    belief = belief.clip(1e-4, 1 - 1e-3)
-    return np.asarray(np.log(belief / (1 - belief)))
 
 
 def _lead(name: str, ends: tuple[Indices, Indices], values: Floats, floor: float) -> Features:
@@ -28,24 +19,13 @@ def _standing(ends: tuple[Indices, Indices], values: Floats) -> Floats:
     return np.asarray((values - usual) / (values.std() + 0.03), np.float32).clip(-3, 4)
 
 
-def _in_table(pairing: Pairing) -> tuple[Indices, Indices]:
-    """Groups of the pairs that share a column on one side and a table on the other."""
-    a, b = pairing.a, pairing.b
-    codes = (
-        pairing.i * b.table_count + b.hosts[pairing.j],
-        pairing.j * a.table_count + a.hosts[pairing.i],
-    )
-    forward, backward = (np.unique(code, return_inverse=True)[1] for code in codes)
-    return forward, backward
-
-
 def shared_columns(pairing: Pairing) -> Features:
     """For pairs of tables: how many of their columns seem to match."""
     grid, belief, count = pairing.grid, pairing.columns.belief(), len(pairing.grid.s)
     plain = ~(pairing.a.foreign[pairing.i] | pairing.b.foreign[pairing.j])
     masses, shares = [], []
     for groups, layout, tables in zip(
-        _in_table(pairing), (pairing.a, pairing.b), (grid.s, grid.t), strict=True
+        pairing.in_table, (pairing.a, pairing.b), (grid.s, grid.t), strict=True
     ):
         cells = np.zeros(groups.max() + 1, np.int64)
         cells[groups] = pairing.cells
@@ -60,35 +40,9 @@ def shared_columns(pairing: Pairing) -> Features:
         **_lead("tables.cover_lead", ends, shares[0] + shares[1], 0),
         **_lead("tables.document_lead", ends, own["tables.document"], 0),
         **_lead("tables.about_lead", ends, own["tables.about"], 0),
+        **_lead("tables.centred_lead", ends, own["tables.centred"], 0),
         "tables.document_standing": _standing(ends, own["tables.document"]),
         "tables.cover_standing": _standing(ends, shares[0] + shares[1]),
-    }
-
-
-def _relatedness(pairing: Pairing, belief: Floats) -> Features:
-    """Whether the schemas are about the same things at all."""
-    grid = pairing.grid
-    overall = [np.full(len(belief), group_max(end, belief).mean()) for end in (grid.s, grid.t)]
-    return both_ways("tables.related", *overall)
-
-
-def _shortfall(
-    pairing: Pairing, ends: tuple[Indices, Indices], odds: Floats, share: float
-) -> Floats:
-    """How far all odds must rise for the smaller schema to have its usual share of counterparts.
-
-    Schemas on one topic have something in common, even where their words hardly agree.
-    """
-    best = min((group_max(end, odds, floor=-20) for end in ends), key=len)
-    usual = share * min(len(best), _USUAL_OVERLAP * len(best) ** 0.5)
-    rise = np.interp(usual, sigmoid(best + _RISES[:, None]).sum(1), _RISES)
-    return np.full(len(odds), rise * pairing.tables.features["tables.topic"][0], np.float32)
-
-
-def expectation(pairing: Pairing) -> Features:
-    """For pairs of columns."""
-    return {
-        "tables.shortfall": _shortfall(pairing, (pairing.i, pairing.j), pairing.columns.odds, 0.4)
     }
 
 
@@ -96,8 +50,7 @@ def neighbours(pairing: Pairing) -> Features:
     """For pairs of tables: whether their parents and their children are aligned too."""
     grid, belief = pairing.grid, pairing.tables.belief()
     child, parent = grid.joint_moves
-    found = _lead("tables.lead", (grid.s, grid.t), log_odds(belief), _NO_RIVAL)
-    found["tables.shortfall"] = _shortfall(pairing, (grid.s, grid.t), pairing.tables.odds, 0.6)
+    found = _lead("tables.lead", (grid.s, grid.t), log_odds(belief), NO_RIVAL)
     roles = {
         "parents": (child, parent, pairing.a.children, pairing.b.children),
         "children": (parent, child, pairing.a.parents, pairing.b.parents),
@@ -111,10 +64,10 @@ def neighbours(pairing: Pairing) -> Features:
         found[f"keys.{role}_alike"] = ((np.minimum(x, y) + 1) / (np.maximum(x, y) + 1)).astype(
             np.float32
         )
-    return found | _relatedness(pairing, belief)
+    return found
 
 
-def alignment(pairing: Pairing) -> Features:
+def of_tables(pairing: Pairing) -> Features:
     """For pairs of columns: how their tables, and the tables that they identify, are aligned."""
     grid, cells, belief = pairing.grid, pairing.cells, pairing.tables.belief()
     taken = [group_max(end, belief)[end] for end in (grid.s, grid.t)]
@@ -123,6 +76,7 @@ def alignment(pairing: Pairing) -> Features:
     lookup = grid.upward(belief)
     detail = grid.downward(belief)
     far = grid.upward(lookup)
+    far = np.maximum(far, 0.8 * grid.upward(far))
     reach = np.maximum.reduce([belief, lookup * free, detail * free, far * free * 0.8])
     x, y = pairing.a.entities[pairing.i], pairing.b.entities[pairing.j]
     entity_cells = grid.locate(x, y)
@@ -131,13 +85,13 @@ def alignment(pairing: Pairing) -> Features:
     by_cell = {
         "tables.aligned": belief,
         "tables.aligned_odds": log_odds(belief),
+        **both_ways("tables.aligned_lead", belief - taken[0], belief - taken[1]),
         "tables.lookup": lookup * free,
         "tables.detail": detail * free,
         "tables.far_lookup": far * free,
+        "tables.chain": grid.chained(belief, 3),
         "tables.joined": np.maximum(lookup, detail),
         "tables.reach": log_odds(reach),
-        "tables.free": free,
-        **_relatedness(pairing, belief),
     }
     for name in (
         "tables.name",
@@ -145,6 +99,8 @@ def alignment(pairing: Pairing) -> Features:
         "tables.poles_fit",
         "tables.cover_most",
         "tables.topic",
+        "tables.about",
+        "tables.centred",
     ):
         by_cell[name] = pairing.tables.features[name]
     return {name: values[cells] for name, values in by_cell.items()} | {
@@ -152,40 +108,3 @@ def alignment(pairing: Pairing) -> Features:
         "keys.entity_odds": known(log_odds(entity), keys),
         "keys.entity_and_table": known(entity * reach[cells], keys),
     }
-
-
-def likeness(pairing: Pairing) -> Features:
-    """For pairs of columns: their odds whatever their tables, kept for the later steps."""
-    return {"name.likeness": pairing.columns.odds.clip(-8, 5)}
-
-
-def rivals(pairing: Pairing) -> Features:
-    """For pairs of columns: their lead over the other candidates of either column."""
-    own = pairing.columns.odds.clip(-9, 7)
-    belief = pairing.columns.belief()
-    odds = log_odds(belief)
-    wholes = pairing.wholes()
-    concepts = pairing.b.concepts[pairing.j], pairing.a.concepts[pairing.i]
-
-    def lead(groups: Indices, side: int) -> Floats:
-        """The parts of one whole are no rivals to each other."""
-        whole = wholes[side]
-        rival = best_other(groups, odds, _NO_RIVAL)
-        if whole.any():
-            plain = group_max(groups, np.where(whole, _NO_RIVAL, odds), floor=_NO_RIVAL)
-            same_part = np.unique(groups[whole] * 64 + concepts[side][whole], return_inverse=True)[
-                1
-            ]
-            rival[whole] = np.maximum(
-                plain[groups[whole]], best_other(same_part, odds[whole], _NO_RIVAL)
-            )
-        return own - rival
-
-    inside = _in_table(pairing)
-    found = both_ways("rivals.lead", lead(pairing.i, 0), lead(pairing.j, 1))
-    found |= both_ways("rivals.lead_in_table", lead(inside[0], 0), lead(inside[1], 1))
-    plain = belief * ~(pairing.a.foreign[pairing.i] | pairing.b.foreign[pairing.j])
-    beside = group_sum(pairing.cells, plain)[pairing.cells] + plain
-    beside -= sum(group_sum(groups, plain)[groups] for groups in inside)
-    found["tables.beside"] = np.sqrt(beside.clip(0, 9))
-    return found

@@ -1,0 +1,97 @@
+"""The labelled schemas that the `graph` method's scorer learns from."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+from ractgraph.errors import RactgraphError
+from ractgraph.evaluation.scenario import Scenario, column_names, load_scenario
+from ractgraph.schema import Schema
+from ractgraph.sources import read_schema
+from ractgraph.training.fabrication import Labelled, Pairs, fabricate
+from ractgraph.training.world import world_of, written_worlds
+from scripts.measure_pairs import TablePair, load_pair, pair_folders
+
+DESIGNS_PER_WORLD = 12
+DESIGNS_PER_DUMP = 4
+
+
+def read_dumps(folder: Path) -> dict[str, Schema]:
+    """A schema for each folder inside. An expected.json there may give the order of its files."""
+    schemas = {}
+    for dump in sorted(path for path in folder.iterdir() if path.is_dir()):
+        order = dump / "expected.json"
+        files = json.loads(order.read_bytes())["files"] if order.exists() else ["."]
+        schemas[dump.name] = read_schema(*(dump / file for file in files), name=dump.name)
+    return schemas
+
+
+def from_scenario(scenario: Scenario) -> Labelled:
+    """Where the labels name a key in place of the foreign keys to it, those stay unlabelled."""
+    labelled = Labelled(scenario.schemas, {}, real=True)
+    named, holders = {}, defaultdict(list)
+    for name, schema in scenario.schemas.items():
+        named |= {column: i for i, column in enumerate(column_names(schema))}
+        for i, column in enumerate(scenario.labelled_as[name]):
+            holders[column].append(i)
+    for a, b in combinations(sorted(scenario.schemas), 2):
+        truth = {
+            *scenario.truth.get((a, b), ()),
+            *(p[::-1] for p in scenario.truth.get((b, a), ())),
+        }
+        matches = labelled.columns[a, b] = {(named[x], named[y]) for x, y in truth}
+        folded = {(i, j) for x, y in truth for i in holders[x] for j in holders[y]}
+        labelled.unsure[a, b] = folded - matches
+        labelled.tables[a, b] = _aligned(scenario.schemas[a], scenario.schemas[b], matches)
+    return labelled
+
+
+def _aligned(a: Schema, b: Schema, matches: Pairs) -> Pairs:
+    """Labels are on columns. Tables correspond where they share the most of them, and several."""
+    x, y = a.column_hosts(), b.column_hosts()
+    shared = Counter((x[i], y[j]) for i, j in matches)
+    most: Counter[tuple[int, int]] = Counter()
+    for pair, count in shared.items():
+        for end in enumerate(pair):
+            most[end] = max(most[end], count)
+    return {
+        pair
+        for pair, count in shared.items()
+        if count > 1 and count >= 0.7 * max(most[end] for end in enumerate(pair))
+    }
+
+
+def from_pair(pair: TablePair) -> Labelled:
+    every = {
+        (i, j) for i in range(len(pair.source.columns())) for j in range(len(pair.target.columns()))
+    }
+    sides = ("source", "target")
+    return Labelled(
+        {"source": pair.source, "target": pair.target},
+        {sides: pair.matches},
+        unsure={sides: {ends for ends in every if not pair.is_labelled(ends)}},
+    )
+
+
+def corpus(folders: list[Path]) -> Iterator[tuple[str, Labelled]]:
+    """Each example after the name of its origin. The written worlds always take part."""
+    written = written_worlds()
+    worlds = [(f"world:{name}", world, DESIGNS_PER_WORLD) for name, world in written.items()]
+    for folder in folders:
+        if not folder.is_dir():
+            raise RactgraphError(f"{folder} is not a folder.")
+        if scenarios := sorted(folder.glob("*/scenario.toml")):
+            yield from ((s.parent.name, from_scenario(load_scenario(s.parent))) for s in scenarios)
+        elif any(folder.glob("*/matches.csv")):
+            yield from ((folder.name, from_pair(load_pair(p))) for p in pair_folders(folder))
+        else:
+            dumps = read_dumps(folder).items()
+            worlds += [(name, world_of(schema), DESIGNS_PER_DUMP) for name, schema in dumps]
+    for origin, world, count in worlds:
+        random = Random(origin)
+        strangers = [other for other in written.values() if other is not world]
+        for _ in range(count):
+            yield origin, fabricate(world, random.choice(strangers), random.getrandbits(32))
