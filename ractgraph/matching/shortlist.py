@@ -3,8 +3,9 @@
 import numpy as np
 
 from ractgraph.matching.holistic import Forecast
+from ractgraph.matching.layout import Layout
 from ractgraph.matching.side import Side
-from ractgraph.matching.sparse import ranges, unit
+from ractgraph.matching.sparse import group_sum, ranges, top, unit
 from ractgraph.problem import Floats, Indices
 
 _ALL_PAIRS = 5000
@@ -42,16 +43,38 @@ def nearest(queries: Floats, targets: Floats, count: int) -> Indices:
 
 
 def _search_vectors(side: Side) -> Floats:
-    tables = side.table_documents[side.layout.hosts]
+    layout, documents = side.layout, side.table_documents
     own = side.names + side.qualified + side.stems + 0.7 * side.descriptions + 0.5 * side.values
-    return unit(own + 0.5 * tables)
+    keys = np.flatnonzero(layout.entities >= 0)
+    own[keys] += 2 * documents[layout.entities[keys]]
+    return unit(own + 0.5 * documents[layout.hosts])
 
 
-def _likely_tables(source: Side, target: Side, forecast: Forecast) -> Indices:
-    """For each table, those that read most like it and those that its columns are predicted in."""
-    votes = np.add.reduceat(forecast.columns, source.layout.starts[:-1])
-    alike = nearest(source.table_documents, target.table_documents, _TABLES)
-    return np.hstack([alike, nearest(votes, forecast.tables, 2)])
+def _voted_tables(source: Layout, target: Layout, found: Indices) -> Indices:
+    """For each table, those that hold its columns' nearest, whatever they are called."""
+    rows, places = np.nonzero(found >= 0)
+    hosts = target.hosts[found[rows, places]]
+    rows, hosts = np.divmod(np.unique(rows * target.table_count + hosts), target.table_count)
+    # A name that hundreds of tables have says little of which one is meant.
+    rarity = 1 / np.bincount(source.name_ids)[source.name_ids[rows]]
+    codes, votes = np.unique(source.hosts[rows] * target.table_count + hosts, return_inverse=True)
+    own, other = np.divmod(codes, target.table_count)
+    shares = group_sum(votes, rarity) / np.diff(target.starts)[other] ** 0.25
+    best = top(own, shares, source.table_count, 2)
+    return np.where(best >= 0, other[best], -1)
+
+
+def _likely_tables(source: Side, target: Side, forecast: Forecast, found: Indices) -> Indices:
+    """For each table: those that read most like it, and those that its columns point to."""
+    predicted = np.add.reduceat(forecast.columns, source.layout.starts[:-1])
+    return np.hstack(
+        [
+            nearest(source.table_documents, target.table_documents, _TABLES),
+            nearest(source.table_contents, target.table_contents, 2),
+            nearest(predicted, forecast.tables, 2),
+            _voted_tables(source.layout, target.layout, found),
+        ]
+    )
 
 
 def one_way(
@@ -64,13 +87,19 @@ def one_way(
     found = nearest(queries, targets, max(count, wanted))
     rows, columns = [np.repeat(np.arange(len(found)), found.shape[1])], [found.ravel()]
     own, other = source.layout.starts, target.layout.starts
-    searches = [*enumerate(_likely_tables(source, target, forecast))]
+    keys = source.layout.entities >= 0, target.layout.entities >= 0
+    searches = [*enumerate(_likely_tables(source, target, forecast, found))]
     searches += [(s, np.array([t])) for s, t in steered]
     for table, likely in searches:
         likely = np.unique(likely[likely >= 0])
         inside = ranges(other[likely], other[likely + 1])[1]
         members = np.arange(own[table], own[table + 1])
-        best = inside[_best(queries[members] @ targets[inside].T, count)]
+        alike = queries[members] @ targets[inside].T
+        # A key's name may say nothing, so the closest tables and the other keys get a head start.
+        fit = np.maximum.reduceat(alike, np.searchsorted(inside, other[likely]), axis=1).mean(0)
+        alike += 3 * np.repeat(fit, np.diff(other)[likely])
+        alike += 0.25 * np.outer(keys[0][members], keys[1][inside])
+        best = inside[_best(alike, count)]
         rows.append(np.repeat(members, best.shape[1]))
         columns.append(best.ravel())
     all_rows, all_columns = np.concatenate(rows), np.concatenate(columns)
