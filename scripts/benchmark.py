@@ -32,19 +32,20 @@ COMMAND = (sys.executable, "-m", "ractgraph")
 SHORTLISTED = """UNWIND $pairs AS pair
 MATCH (a:Ractgraph {uid: pair[0]}), (b:Ractgraph {uid: pair[1]})
 RETURN avg(toInteger(EXISTS { (a)-[:CANDIDATE]-(b) })) AS share"""
+# A child's peak memory starts at its parent's, so a small process stands between.
+STOPWATCH = """import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 CLEAR = "MATCH (n:Ractgraph) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS"
 
 
 def process(*words: str | Path) -> tuple[float, int]:
     """Seconds, and peak memory in MB."""
-    with tempfile.TemporaryFile() as messages:
-        start = perf_counter()
-        child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=messages)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = perf_counter() - start
-        messages.seek(0)
-        assert status == 0, (words, messages.read().decode())
-    return seconds, usage.ru_maxrss // 1024
+    done = subprocess.run([sys.executable, "-c", STOPWATCH, *words], capture_output=True, text=True)
+    assert done.returncode == 0, (words, done.stderr)
+    seconds, kilobytes = done.stdout.split()
+    return float(seconds), int(kilobytes) // 1024
 
 
 def seconds_of(call: Callable[[], object]) -> float:

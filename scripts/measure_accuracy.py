@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import ractgraph
 from ractgraph.evaluation.metrics import Figures, score_outcome, top_columns
@@ -85,9 +86,8 @@ def reliability(runs: list[tuple[Scenario, Outcome]], plot: Path | None) -> None
             for target, score in row.items()
         ]
     ).T
-    print(
-        f"\nOf {(scores >= 0.8).sum()} pairs scored 0.8 or more, {true[scores >= 0.8].mean():.1%}"
-    )
+    high = true[scores >= 0.8]
+    print(f"\nOf {len(high)} pairs scored 0.8 or more, {high.mean():.1%} are true.")
     if plot:
         from matplotlib import pyplot
 
@@ -113,7 +113,7 @@ def main() -> None:
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     scenarios = [load_scenario(folder) for folder in sorted((args.data / "scenarios").iterdir())]
-    with ractgraph.connect() as graph:
+    with ractgraph.connect() as graph, threadpool_limits(1, "blas"):
         examples = cache(lambda: gather(graph, [args.data / f for f in FOLDERS], method.ENCODER))
 
         def run(scenario: Scenario, without: str = "") -> Outcome:

@@ -12,6 +12,8 @@ from copy import deepcopy
 from itertools import permutations
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import ractgraph
 from ractgraph.graph.views import trial_views
 from ractgraph.matching.pairing import begin
@@ -60,7 +62,7 @@ def main() -> None:
     parser.add_argument("--encoder", default=method.ENCODER)
     parser.add_argument("--out", type=Path, default=SHIPPED)
     args = parser.parse_args()
-    with ractgraph.connect() as graph:
+    with ractgraph.connect() as graph, threadpool_limits(1, "blas"):
         scorer = train(gather(graph, args.folders, args.encoder), args.encoder)
     args.out.write_text(scorer.model_dump_json() + "\n", "utf-8")
     print(f"Wrote {args.out}. It suggests from {scorer.threshold}.")

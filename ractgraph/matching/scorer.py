@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from ractgraph.errors import RactgraphError
+from ractgraph.matching import steps
 from ractgraph.matching.local import Features
 from ractgraph.matching.pairing import Level
 from ractgraph.matching.trees import Trees
@@ -77,6 +78,12 @@ class Scorer(BaseModel):
     trained_on: list[str]
     threshold: float = Field(ge=0, le=1)
     stages: dict[str, Stage]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.stages.keys() != {step.name for step in (*steps.ALONE, *steps.TOGETHER)}:
+            raise ValueError("the stages are not those of this version")
+        return self
 
 
 def load_scorer(file: Path | None) -> Scorer:

@@ -8,6 +8,8 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from ractgraph.encoding.encoder import Encoder, Map
 from ractgraph.errors import RactgraphError
 from ractgraph.ract.model import TableModel, cached
@@ -29,7 +31,9 @@ class Resources:
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         start = perf_counter()
-        yield
+        # The products here are small. Where a core is busy, threads make them ten times as slow.
+        with threadpool_limits(1, "blas"):
+            yield
         self.times[name] += perf_counter() - start
 
 

@@ -36,6 +36,7 @@ PACKAGES = {
 }
 PEERS = ("magneto", "coma", "cupid", "flooding", "distribution", "jaccard")
 RUNNER = Path(__file__).with_name("run.py")
+INSTALL = ("uv", "pip", "install", "-q", "--compile-bytecode")
 
 
 def interpreter(work: Path, peer: str, python: str) -> Path:
@@ -43,7 +44,7 @@ def interpreter(work: Path, peer: str, python: str) -> Path:
     place = work / name
     if not place.exists():
         subprocess.run(["uv", "venv", "-q", "--python", python, place], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", place, *PACKAGES[name]], check=True)
+    subprocess.run([*INSTALL, "--python", place, *PACKAGES[name]], check=True)
     return place / "bin" / "python"
 
 

@@ -118,6 +118,12 @@ def test_sketches_under_another_key_count_as_unknown(settings, tmp_path, caplog)
     assert "c was ingested under another sketch.key" in caplog.text
 
 
+def test_twenty_schemas_match_at_once(graph, tmp_path):
+    files = [dictionary(tmp_path, f"s{n}", (SHOP, ERP)[n % 2]) for n in range(20)]
+    found = ractgraph.match(graph, *files).matches
+    assert len({(m.source_schema, m.target_schema) for m in found}) == 190
+
+
 def test_too_many_columns_are_refused(graph, files, monkeypatch):
     monkeypatch.setattr("ractgraph.pipeline.MAX_COLUMNS", 11)
     with pytest.raises(RactgraphError, match="12 columns"):
