@@ -43,9 +43,11 @@ def explain(graph: Graph, column: str, other: str | None = None) -> list[Explana
 
 def _explain(tx: Transaction, column: str, other: str | None) -> list[Explanation]:
     source = names.resolve(tx, column, "column")
+    target = names.resolve(tx, other, "column") if other else None
     current = {frozenset(direction): run for direction, run in runs.current(tx).items()}
     rivals: dict[str, dict[str, Explanation]] = defaultdict(dict)
-    for row in sorted(tx.run("results/explain", uid=source.uid), key=lambda row: row["outgoing"]):
+    rows = tx.run("results/explain", uid=source.uid, other=target and target.uid)
+    for row in sorted(rows, key=lambda row: row["outgoing"]):
         found = rivals[row["schema"]].setdefault(row["uid"], Explanation(source.uid, row["uid"]))
         if row["type"] == "CANDIDATE":
             run = current[frozenset((source.schema, row["schema"]))]
@@ -56,8 +58,7 @@ def _explain(tx: Transaction, column: str, other: str | None) -> list[Explanatio
         schema: sorted(found.values(), key=lambda e: (-(e.score or 0), e.target_uid))
         for schema, found in sorted(rivals.items())
     }
-    if other:
-        target = names.resolve(tx, other, "column")
+    if target:
         if target.schema == source.schema:
             raise RactgraphError(
                 f"Both columns are in {source.schema}; name one of another schema."

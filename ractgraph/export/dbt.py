@@ -68,7 +68,9 @@ def dbt_files(plan: Plan, writer: Writer) -> dict[str, str]:
         "sources": sources.properties(),
         "models": [_model(n, table, writer) for n, table in zip(models, plan.tables, strict=True)],
     }
-    listing = yaml.safe_dump(properties, sort_keys=False, allow_unicode=True, width=100)
+    listing = yaml.dump(
+        properties, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100
+    )
     return files | {"schema.yml": f"# {_MARK}\n{listing}"}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from itertools import chain
 
 from ractgraph.export.index import ColumnRef, Index, TableRef
 from ractgraph.records import Decision
@@ -59,6 +60,7 @@ class Joins:
         }
         tables = {(ref.table.namespace, ref.table.name): ref for ref in index.tables.values()}
         self.hops: dict[TableRef, list[Hop]] = defaultdict(list)
+        self._arrivals: dict[TableRef, list[Hop]] = defaultdict(list)
         self._parents: dict[ColumnRef, ColumnRef] = {}
         self._search = cache(self._shortest)
         seen = set()
@@ -72,6 +74,8 @@ class Joins:
                     self._add(own, theirs, key.inferred, (own[0].uid, theirs[0].uid) in confirmed)
         for table, hops in self.hops.items():
             self.hops[table] = _without_mirrors(hops)
+            for hop in self.hops[table]:
+                self._arrivals[hop.table].append(hop)
 
     def paths(
         self, origin: TableRef, goal: TableRef, via: Via = (), allowed: Doubt = Doubt.NONE
@@ -80,7 +84,9 @@ class Joins:
         return self._search(origin, via, allowed).get((goal, len(via)), [])
 
     def least_doubtful(self, origin: TableRef, goal: TableRef) -> Path | None:
-        return next((p for doubt in Doubt for p in self.paths(origin, goal, (), doubt)), None)
+        doubts = (doubt for doubt in Doubt if doubt < Doubt.TO_MANY)
+        found = (path for doubt in doubts for path in self.paths(origin, goal, (), doubt))
+        return next(found, None) or self._any_path(origin, goal)
 
     def via_for(self, origin: TableRef, path: Path) -> Via | None:
         """Keys that choose this path and no other."""
@@ -121,6 +127,30 @@ class Joins:
         """Of a composite key, the column that the fewest other keys share."""
         rivals = self.hops[hop.starts[0].table]
         return min(hop.key, key=lambda column: sum(column in rival.key for rival in rivals))
+
+    def _any_path(self, origin: TableRef, goal: TableRef) -> Path | None:
+        """A short one, searched from both ends: one step back from a hub reaches every table."""
+        ahead: dict[TableRef, Path] = {origin: ()}
+        behind: dict[TableRef, Path] = {goal: ()}
+        fronts = [[origin], [goal]]
+        while all(fronts):
+            steps = [
+                [hops.get(table, []) for table in front]
+                for hops, front in zip((self.hops, self._arrivals), fronts, strict=True)
+            ]
+            back = sum(map(len, steps[1])) < sum(map(len, steps[0]))
+            known, fronts[back] = behind if back else ahead, []
+            for hop in chain.from_iterable(steps[back]):
+                start = hop.starts[0].table
+                new, path = (
+                    (start, (hop, *known[hop.table])) if back else (hop.table, (*known[start], hop))
+                )
+                if new not in known:
+                    known[new] = path
+                    fronts[back].append(new)
+                    if new in ahead and new in behind:
+                        return ahead[new] + behind[new]
+        return None
 
     def _shortest(
         self, origin: TableRef, via: Via, allowed: Doubt

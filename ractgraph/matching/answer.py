@@ -109,7 +109,7 @@ class _Joins:
 
 def _reason(evidence: list[float]) -> str:
     order = sorted(range(len(evidence)), key=lambda kind: -evidence[kind])
-    pros = [EVIDENCE[kind][1] for kind in order[:3] if evidence[kind] > _NOTABLE]
+    pros = [EVIDENCE[kind][1] for kind in sorted(order[:3]) if evidence[kind] > _NOTABLE]
     text = "; ".join(pros or [EVIDENCE[order[0]][1]])
     if evidence[order[-1]] < -_NOTABLE:
         text += f"; but {EVIDENCE[order[-1]][2]}"

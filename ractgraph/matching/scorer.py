@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).with_name("graph_scorer.json")
 
 # Each kind of evidence, with the words for when it speaks for a pair and against.
 EVIDENCE = (
-    ("name", "the names agree", "the names differ"),
+    ("name", "the names go together", "the names differ"),
     ("description", "the descriptions agree", "the descriptions differ"),
     ("values", "the types or values are alike", "the types or values differ"),
     ("keys", "their roles as keys fit", "their roles as keys don't fit"),
@@ -33,6 +33,13 @@ _ROWS_PER_BLOCK = 50_000
 
 def matrix(features: Features, names: list[str], rows: slice | np.ndarray) -> Floats:
     return np.array([features[name][rows] for name in names], np.float32).T
+
+
+def blank_unknown(level: Level) -> None:
+    """Trees give a missing description a small weight too, which would read as evidence."""
+    for place, kind in enumerate(KINDS):
+        own = (values for name, values in level.features.items() if name.startswith(f"{kind}."))
+        level.evidence[np.logical_and.reduce([np.isnan(values) for values in own]), place] = 0
 
 
 class Stage(BaseModel):

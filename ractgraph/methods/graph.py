@@ -8,7 +8,7 @@ from ractgraph.matching import holistic, steps
 from ractgraph.matching.answer import answer, contenders, ranking
 from ractgraph.matching.lessons import learn_from_decisions
 from ractgraph.matching.pairing import Pairing, Task, begin
-from ractgraph.matching.scorer import EVIDENCE, Scorer, load_scorer
+from ractgraph.matching.scorer import EVIDENCE, Scorer, blank_unknown, load_scorer
 from ractgraph.matching.side import read_sides
 from ractgraph.matching.thirds import add_agreement
 from ractgraph.methods.resources import Resources
@@ -92,6 +92,7 @@ def _score_alone(scorer: Scorer, task: Task) -> Pairing:
 def _score_together(scorer: Scorer, pairing: Pairing) -> Pairing:
     for step in steps.TOGETHER:
         scorer.stages[step.name].apply(step.prepare(pairing))
+    blank_unknown(pairing.columns)
     learn_from_decisions(pairing)
     return pairing
 

@@ -92,10 +92,18 @@ def valentine(peer: str) -> dict[str, Match]:
     from valentine import algorithms, valentine_match  # type: ignore[import-not-found]
 
     def using(matcher: Any) -> Match:
-        return lambda source, target: {
-            (pair.source_column, pair.target_column): score
-            for pair, score in valentine_match([source, target], matcher).items()
-        }
+        def match(source: Any, target: Any) -> Scores:
+            scores = {}
+            for pair, score in valentine_match([source, target], matcher, [*SIDES]).items():
+                # Cupid turns some pairs round.
+                ends = {
+                    pair.source_table: pair.source_column,
+                    pair.target_table: pair.target_column,
+                }
+                scores[ends["source"], ends["target"]] = score
+            return scores
+
+        return match
 
     # Cut-offs are opened wide, as the figures are about ranking and the best threshold.
     setups = {

@@ -10,7 +10,7 @@ from ractgraph import MatchOptions, RactgraphError
 from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.examples import FOLDER
 from ractgraph.graph import runs
-from ractgraph.overlap import jaccard, keep_comparable_sketches
+from ractgraph.overlap import containment, keep_comparable_sketches
 from tests.support import ERP, QUICK, SHOP, ask, dictionary, everything, pair, scores, statuses
 
 RACT = MatchOptions(method="ract", encoder=SMALL_ENCODER, epochs=3, folds=2)
@@ -114,7 +114,7 @@ def test_sketches_under_another_key_count_as_unknown(settings, tmp_path, caplog)
     schemas = [ractgraph.read_schema(FOLDER / "shop.csv", name=n, settings=homes[n]) for n in homes]
     keep_comparable_sketches(schemas)
     a, b, c = (schema.columns()[1].profile for schema in schemas)
-    assert (jaccard(a, b), jaccard(a, c)) == (1, None)
+    assert (containment(a, b), containment(a, c)) == (1, None)
     assert "c was ingested under another sketch.key" in caplog.text
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from ractgraph import Decision, MatchOptions, RactgraphError
 from ractgraph.matching import shortlist
-from ractgraph.matching.scorer import SHIPPED, load_scorer
+from ractgraph.matching.scorer import KINDS, SHIPPED, load_scorer
 from ractgraph.methods import graph, hybrid
 from ractgraph.ract.network import sigmoid
 
@@ -67,7 +67,8 @@ def test_scores_are_the_same_both_ways_and_follow_from_the_evidence(match):
     scores, weights = ranking.column_scores.ravel(), ranking.evidence.sum(2).ravel()
     middle = np.abs(scores - 0.5).argmin()
     base = np.log(scores[middle] / (1 - scores[middle])) - weights[middle]
-    assert sigmoid(base + weights) == pytest.approx(scores, abs=1e-3)
+    assert sigmoid(base + weights) == pytest.approx(scores, abs=0.03)
+    assert not ranking.evidence[..., KINDS.index("description")].any()
 
 
 def test_single_tables_without_keys_match(match):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ractgraph.overlap import SKETCH_SIZE, containment, jaccard
+from ractgraph.overlap import SKETCH_SIZE, containment
 from ractgraph.schema import Column, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.describe import sketch_key
@@ -59,17 +59,16 @@ def test_spellings(values, kind, maximum):
 def test_overlap_ignores_case_spacing_and_number_spelling():
     a = profile(["New  York", "12.50", "007", "2024-01-31 00:00:00"])
     b = profile(["new york", "12.5", "7.0", "2024-01-31", "Oslo"])
-    assert (containment(a, b), containment(b, a), jaccard(a, b)) == (1, 0.8, 0.8)
+    assert (containment(a, b), containment(b, a)) == (1, 0.8)
     phones = (profile([phone], name="phone") for phone in ("(555) 010-1234", "555.010.1234"))
-    assert jaccard(*phones) == 1
+    assert containment(*phones) == 1
 
 
 def test_overlap_of_large_columns_is_estimated():
     whole, part, shifted = (profile(r) for r in (range(1000), range(100), range(500, 1500)))
     assert containment(part, whole) == 1
     assert containment(whole, shifted) == pytest.approx(0.5, abs=0.12)
-    assert jaccard(whole, shifted) == pytest.approx(1 / 3, abs=0.1)
-    assert jaccard(whole, profile(range(2000, 3000))) == 0
+    assert containment(whole, profile(range(2000, 3000))) == 0
     assert containment(whole.model_copy(update={"sketch": []}), whole) is None
 
 
@@ -79,7 +78,7 @@ def test_scores_do_not_depend_on_the_key(start, size, key):
     (a, b), (c, d) = (
         [profile(range(400), k), profile(range(start, start + size), k)] for k in (b"k", key)
     )
-    assert (containment(a, b), jaccard(a, b)) == (containment(c, d), jaccard(c, d))
+    assert containment(a, b) == containment(c, d)
     assert not set(a.sketch) & set(c.sketch)
     assert len(d.sketch) <= SKETCH_SIZE and max(d.sketch) < 2**53
 
