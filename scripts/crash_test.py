@@ -57,7 +57,9 @@ def kill_at(moment: float, arguments: Arguments, victim: str) -> None:
     if victim == "command":
         process.kill()
     else:
-        psutil.Process(server.status(Settings()).pid).kill()
+        neo4j = psutil.Process(server.status(Settings()).pid)
+        neo4j.kill()
+        neo4j.wait(60)
     messages = process.communicate()[1]
     assert "Traceback" not in messages, messages
 
@@ -85,6 +87,7 @@ def main() -> None:
     parser.add_argument("sources", type=Path, nargs=2)
     parser.add_argument("--moments", type=int, default=30)
     parser.add_argument("--victims", nargs="+", default=["command", "Neo4j"])
+    parser.add_argument("--commands", nargs="+", default=["import", "match", "ingest"])
     given = parser.parse_args()
     draw = random.Random(0)
     with tempfile.TemporaryDirectory() as home:
@@ -117,10 +120,9 @@ def main() -> None:
         try:
             finish(["match", *(f"{name}={path}" for name, path in named)])
             for victim in given.victims:
-                for name, step in steps.items():
-                    print(
-                        f"{victim}, {name}:", trials(step, victim, given.moments, draw), flush=True
-                    )
+                for name in given.commands:
+                    left = trials(steps[name], victim, given.moments, draw)
+                    print(f"{victim}, {name}: {left}", flush=True)
         finally:
             server.stop(Settings())
 

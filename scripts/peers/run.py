@@ -10,6 +10,7 @@ import json
 import os
 import tomllib
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,18 +93,11 @@ def valentine(peer: str) -> dict[str, Match]:
     from valentine import algorithms, valentine_match  # type: ignore[import-not-found]
 
     def using(matcher: Any) -> Match:
-        def match(source: Any, target: Any) -> Scores:
-            scores = {}
-            for pair, score in valentine_match([source, target], matcher, [*SIDES]).items():
-                # Cupid turns some pairs round.
-                ends = {
-                    pair.source_table: pair.source_column,
-                    pair.target_table: pair.target_column,
-                }
-                scores[ends["source"], ends["target"]] = score
-            return scores
-
-        return match
+        # A copy, as Cupid remembers the frames of earlier calls.
+        return lambda source, target: {
+            (pair.source_column, pair.target_column): score
+            for pair, score in valentine_match([source, target], deepcopy(matcher)).items()
+        }
 
     # Cut-offs are opened wide, as the figures are about ranking and the best threshold.
     setups = {
