@@ -5,7 +5,7 @@ import numpy as np
 from ractgraph.matching.holistic import Forecast
 from ractgraph.matching.layout import Layout
 from ractgraph.matching.side import Side
-from ractgraph.matching.sparse import group_sum, ranges, top, unit
+from ractgraph.matching.sparse import ranges, top, unit
 from ractgraph.problem import Floats, Indices
 
 _ALL_PAIRS = 5000
@@ -56,11 +56,11 @@ def _voted_tables(source: Layout, target: Layout, found: Indices) -> Indices:
     hosts = target.hosts[found[rows, places]]
     rows, hosts = np.divmod(np.unique(rows * target.table_count + hosts), target.table_count)
     # A name that hundreds of tables have says little of which one is meant.
-    rarity = 1 / np.bincount(source.name_ids)[source.name_ids[rows]]
+    namesakes = np.bincount(source.name_ids)[source.name_ids[rows]]
     codes, votes = np.unique(source.hosts[rows] * target.table_count + hosts, return_inverse=True)
     own, other = np.divmod(codes, target.table_count)
-    shares = group_sum(votes, rarity) / np.diff(target.starts)[other] ** 0.25
-    best = top(own, shares, source.table_count, 2)
+    shares = np.bincount(votes, 1 / namesakes) / np.diff(target.starts)[other] ** 0.25
+    best = top(own, shares.astype(np.float32), source.table_count, 2)
     return np.where(best >= 0, other[best], -1)
 
 
