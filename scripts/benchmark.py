@@ -1,6 +1,6 @@
 """Time every command, its Python call and each library query.
 
-    python -m scripts.benchmark SCENARIO... [--repeats 3] [--only-match] [--peers WORK]
+    python -m scripts.benchmark SCENARIO... [--repeats 3] [--parts PART...] [--peers WORK]
 
 A SCENARIO is a folder as `ractgraph eval` reads it; scripts/generate_pair.py writes large ones.
 Neo4j runs in a temporary home, and has matched the demo before anything is timed. With --peers,
@@ -28,6 +28,7 @@ from ractgraph.schema import make_uid
 from scripts.peers.measure import RUNNER, interpreter
 
 Words = tuple[str | Path, ...]
+PARTS = ("commands", "library", "worker")
 COMMAND = (sys.executable, "-m", "ractgraph")
 SHORTLISTED = """UNWIND $pairs AS pair
 MATCH (a:Ractgraph {uid: pair[0]}), (b:Ractgraph {uid: pair[1]})
@@ -62,7 +63,7 @@ class Benchmark:
             rows = list(csv.reader(file))[1:]
         self.truth = [(make_uid(*row[:3]), make_uid(*row[3:6])) for row in rows]
         self.source, self.target = rows[0][0], rows[0][3]
-        self.out = graph.settings.home / "out"
+        self.out = graph.settings.home / folder.name
         self.out.mkdir(exist_ok=True)
 
     def start_afresh(self) -> None:
@@ -162,8 +163,9 @@ class Benchmark:
                     done.set()
 
         thread = Thread(target=work)
+        ractgraph.accept(self.graph, *self.truth[-1])
         thread.start()
-        done.wait()  # the decisions so far
+        done.wait()  # which warms it up
         times = []
         for a, b in self.truth[1 : 1 + self.repeats]:
             done.clear()
@@ -191,7 +193,7 @@ def main() -> None:
     )
     parser.add_argument("scenarios", type=Path, nargs="+")
     parser.add_argument("--repeats", type=int, default=3, help="the median counts")
-    parser.add_argument("--only-match", action="store_true")
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS, help="after `match`")
     parser.add_argument("--peers", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
@@ -204,11 +206,9 @@ def main() -> None:
                 for folder in args.scenarios:
                     print(f"\n| {folder.name} | Command, s | MB | Python, s |\n|---|---|---|---|")
                     benchmark = Benchmark(graph, folder, args.repeats)
-                    benchmark.first_match(with_python=not args.only_match)
-                    if not args.only_match:
-                        benchmark.commands()
-                        benchmark.library()
-                        benchmark.worker()
+                    benchmark.first_match(with_python="commands" in args.parts)
+                    for part in args.parts:
+                        getattr(benchmark, part)()
                     if args.peers and folder == args.scenarios[0]:
                         benchmark.peers(args.peers)
         finally:
