@@ -110,9 +110,12 @@ class _Ranker:
         def fit() -> TableModel:
             import torch
 
-            torch.set_flush_denormal(True)  # the moments of unused weights would crawl otherwise
             device = "cuda" if torch.cuda.is_available() else "cpu"
-            return train(examples, vectors.__getitem__, training, torch, device)
+            torch.set_flush_denormal(True)  # the moments of unused weights would crawl otherwise
+            try:
+                return train(examples, vectors.__getitem__, training, torch, device)
+            finally:
+                torch.set_flush_denormal(False)  # it holds for all of the caller's arithmetic
 
         key = sha256(repr((training, views, options.decay, examples.hosts.tolist())).encode())
         key.update(vectors.data)

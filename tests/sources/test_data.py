@@ -223,7 +223,7 @@ def test_a_url_is_known_by_its_database_alone(url):
         ("Mary Smith,Leeds\nJohn Brown,York\n", "column1", "no header row"),
         ("apple,red\npear,green\n", "apple", "took the first row as the header"),
         ("name,colour\nname,green\n", "name", ""),
-        ("A,Hue,Size\napple,red,3\nB,Hue,Size\nbean,green,1\n", "A", ""),
+        ("A,Hue,Size\napple,red,3\nB,Hue,Size\nbean,green,1\n", "A", "took the first row"),
     ],
 )
 def test_a_first_row_of_words_is_no_header_in_silence(read, write, caplog, text, first, message):
