@@ -13,7 +13,7 @@ from ractgraph.solving import warm_up
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.05
 _RETRY_SECONDS = 5
 
 

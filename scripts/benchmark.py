@@ -167,13 +167,14 @@ class Benchmark:
         thread.start()
         done.wait()  # which warms it up
         times = []
-        for a, b in self.truth[1 : 1 + self.repeats]:
+        for a, b in self.truth[1 : 1 + 7 * self.repeats]:
             done.clear()
             ractgraph.accept(self.graph, a, b)
             times.append(seconds_of(done.wait))
         stop.set()
         thread.join()
-        print(f"| worker, after a decision | | | {median(times):.3f} |", flush=True)
+        for label, seconds in (("median", median(times)), ("slowest", max(times))):
+            print(f"| worker, {label} of {len(times)} | | | {seconds:.3f} |", flush=True)
 
     def peers(self, work: Path) -> None:
         magneto = interpreter(work, "magneto", "3.12")

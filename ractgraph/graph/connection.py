@@ -48,6 +48,7 @@ class Graph:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.endpoint = server.locate(settings)
+        self.settled_at: frozenset[str] | None = None  # a revision with no decision left to record
         self._lock: neo4j.Transaction | None = None
         with self._errors():
             self.driver = neo4j.GraphDatabase.driver(
@@ -81,6 +82,12 @@ class Graph:
     def read(self, work: Callable[[Transaction], T]) -> T:
         with self._session() as session:
             return session.execute_read(lambda tx: work(Transaction(tx)))
+
+    def revision(self) -> frozenset[str]:
+        """Changes with every transaction that writes, whoever runs it."""
+        with self._session() as session:
+            session.execute_read(lambda tx: Transaction(tx).run("store/format"))
+            return session.last_bookmarks().raw_values
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """All of `work` lands or none of it. After a deadlock it is run again."""

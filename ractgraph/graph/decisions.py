@@ -81,7 +81,11 @@ def user(graph: Graph) -> str:
 
 def catch_up(graph: Graph, quiet: bool = False) -> None:
     """Settle what was changed in Cypher, if anything was, and report unknown statuses."""
+    revision = graph.revision()
+    if revision == graph.settled_at:  # the search below reads every match
+        return
     rows = graph.run("decisions/unsettled")
+    graph.settled_at = None if rows else revision
     unknown = [row for row in rows if not known_status(row["status"])]
     if len(unknown) < len(rows):
         graph.write(settle)

@@ -101,6 +101,17 @@ def test_accept_and_reject_equal_the_commands_at_once(graph, steps):
     assert states[: len(steps)] == states[len(steps) :]
 
 
+def test_a_status_set_between_two_queries_is_recorded(graph):
+    trade(graph)
+    for _ in range(2):
+        assert query(graph, "decision_history") == []
+    unchanged = graph.revision()
+    assert graph.settled_at == unchanged
+    set_status(graph, *MAIL, "accepted")
+    assert graph.revision() != unchanged
+    assert [row["verdict"] for row in query(graph, "decision_history")] == ["accepted"]
+
+
 def test_a_mistaken_accept_says_so_and_records_nothing(graph, run):
     for a, b, words in [
         ("x", MAIL[1], "a names"),
