@@ -13,6 +13,7 @@ from ractgraph.catalog.inputs import Input, read_inputs
 from ractgraph.changes import Changes
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.fingerprint import fingerprint
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, decisions, results, runs
 from ractgraph.graph import schemas as store
 from ractgraph.options import MatchOptions
@@ -35,6 +36,7 @@ class MatchResult:
     reused: bool  # nothing had changed, so the current run stands
 
 
+@collecting_seldom()
 def match(
     graph: Graph,
     *inputs: Input,
@@ -66,6 +68,7 @@ def match(
     return MatchResult(run, matches, [changes for _, changes in saved], reused)
 
 
+@collecting_seldom()
 def train(graph: Graph, *names: str, options: MatchOptions | None = None) -> Run:
     """Train the column-to-table model and write PREDICTED_TABLE where no match has ranked."""
     options = options or graph.settings.match

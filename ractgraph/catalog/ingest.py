@@ -8,6 +8,7 @@ from ractgraph.catalog.carry import carried, moving, returning
 from ractgraph.catalog.corrections import corrected
 from ractgraph.changes import Changes, compare
 from ractgraph.errors import ConfirmationNeeded, RactgraphError
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, Transaction, decisions, runs
 from ractgraph.graph import schemas as store
 from ractgraph.graph.schemas import StoredSchema
@@ -18,6 +19,7 @@ from ractgraph.sources import ReadOptions, Source, read_schema
 MAX_SCHEMA_NAME_LENGTH = 100
 
 
+@collecting_seldom()
 def ingest(
     graph: Graph,
     name: str,

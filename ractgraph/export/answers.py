@@ -9,6 +9,7 @@ from ractgraph.export.expressions import read_expression
 from ractgraph.export.feeds import Answer
 from ractgraph.export.index import Index
 from ractgraph.export.plan import Fill, Plan, TablePlan, make_plan
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, names, results
 from ractgraph.records import Decision, Mapping, standing
 from ractgraph.review.verdicts import take_step
@@ -17,6 +18,7 @@ from ractgraph.schema import make_uid, split_uid
 log = logging.getLogger(__name__)
 
 
+@collecting_seldom()
 def map_column(
     graph: Graph,
     column: str,
@@ -66,7 +68,7 @@ def checked_answer(
     dialect: str,
 ) -> Answer:
     """The answer with every name in full, once it has been tried on the plan."""
-    plan = make_plan(mapping)
+    plan = make_plan(mapping, decision.target_uid)
     table, _ = _find(plan, decision.target_uid)
     answer = Answer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
     if expr is not None:
@@ -75,7 +77,8 @@ def checked_answer(
 
     tried = decision.model_copy(update={"answer": answer.model_dump_json()})
     held = standing([*mapping.decisions, tried])
-    after, fill = _find(make_plan(mapping.model_copy(update={"decisions": held})), tried.target_uid)
+    plan = make_plan(mapping.model_copy(update={"decisions": held}), tried.target_uid)
+    after, fill = _find(plan, tried.target_uid)
     passed = {c.label for path in fill.paths.values() for hop in path for c in hop.key}
     if not passed.issuperset(answer.via):
         why = fill.question.text if fill.question else "No join for it passes there."

@@ -8,6 +8,7 @@ from ractgraph.export.direction import plan_between
 from ractgraph.export.index import ColumnRef
 from ractgraph.export.plan import Conflict, Fill, Plan
 from ractgraph.export.questions import Question
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph
 
 
@@ -33,6 +34,7 @@ class Coverage(BaseModel):
         return not (self.required_unfilled or self.dropped or self.conflicts or self.questions)
 
 
+@collecting_seldom()
 def coverage(graph: Graph, source: str, target: str) -> Coverage:
     """Required target columns unfilled, source columns dropped, conflicts and open questions."""
     return coverage_of(plan_between(graph, source, target))

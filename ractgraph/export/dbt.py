@@ -18,6 +18,7 @@ from ractgraph.export.files import write_text
 from ractgraph.export.index import TableRef
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.sql import remarks, select, warn_of_gaps
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ _PLAIN = re.compile(r"[\w ]+")
 _LONGEST_NAME = 44  # dbt adds suffixes, and PostgreSQL allows 63 characters
 
 
+@collecting_seldom()
 def export_dbt(
     graph: Graph,
     out: str | Path,

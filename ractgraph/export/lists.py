@@ -1,7 +1,6 @@
 """Matches, candidates and predicted tables as CSV or JSON, and decisions as JSON Lines."""
 
 import csv
-import gc
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -15,6 +14,7 @@ from pydantic_core import to_json
 
 from ractgraph.errors import RactgraphError
 from ractgraph.export.files import Out, write_text
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, decisions, results, schemas
 from ractgraph.importing.cells import as_csv_text
 
@@ -86,6 +86,7 @@ def _suffix(out: Out) -> str:
     return Path(out or "").suffix.lower()
 
 
+@collecting_seldom()
 def _export(
     read: Callable[[], Sequence[BaseModel]], fields: Sequence[str], out: Out, as_json: bool
 ) -> int:
@@ -94,16 +95,10 @@ def _export(
             f"Can't tell a format from the name {out}. End it in .csv or .json, "
             "or for matches in .xlsx."
         )
-    collecting = gc.isenabled()
-    gc.disable()  # a million rows hold no cycles, and searching them for some doubles the time
-    try:
-        records = read()
-        rows = map(attrgetter(*fields), records)
-        pieces = _json_array if as_json or _suffix(out) == ".json" else _csv
-        write_text(out, pieces(fields, rows))
-    finally:
-        if collecting:
-            gc.enable()
+    records = read()
+    rows = map(attrgetter(*fields), records)
+    pieces = _json_array if as_json or _suffix(out) == ".json" else _csv
+    write_text(out, pieces(fields, rows))
     return len(records)
 
 

@@ -58,12 +58,13 @@ class Plan:
         return [question for own in asked for question in own if question]
 
 
-def make_plan(mapping: Mapping) -> Plan:
+def make_plan(mapping: Mapping, around: str | None = None) -> Plan:
+    """Of every target table, or only of the one that has the column `around`."""
     source, target = Index(mapping.source), Index(mapping.target)
     joins = Joins(source, mapping.decisions)
     anchors, offered = Anchors(mapping, source, joins), gather(mapping, source)
     tables = []
-    for table in target.tables.values():
+    for table in [target.columns[around].table] if around else target.tables.values():
         feeds = {name: offered[column.uid] for name, column in table.columns.items()}
         anchor = anchors.choose(table, feeds)
         fills = [

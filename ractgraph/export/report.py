@@ -13,11 +13,13 @@ from ractgraph.export.direction import directions
 from ractgraph.export.files import Out, write_text
 from ractgraph.export.picture import picture
 from ractgraph.export.plan import Plan, make_plan
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, results
 
 MAX_PAIRS = 50
 
 
+@collecting_seldom()
 def export_report(
     graph: Graph,
     out: Out = None,

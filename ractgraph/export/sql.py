@@ -13,6 +13,7 @@ from ractgraph.export.index import Index, TableRef
 from ractgraph.export.joins import Path
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.questions import Question
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ Relation = Callable[[TableRef], list[exp.Identifier]]  # a source table's name, 
 _LONGEST_ALIAS = 24  # databases cut long names short, and two could then be equal
 
 
+@collecting_seldom()
 def export_sql(
     graph: Graph,
     out: Out = None,

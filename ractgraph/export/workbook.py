@@ -8,6 +8,7 @@ from xlsxwriter import Workbook
 from ractgraph.errors import RactgraphError
 from ractgraph.export.files import writing
 from ractgraph.export.index import Index
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, decisions, results, schemas
 from ractgraph.importing.apply import waiting_edits
 from ractgraph.importing.cells import EXPORTED_HEADING, Exported, note_digest
@@ -23,6 +24,7 @@ _NAMES = [
 _WIDTHS = {"score": 8, "rank": 7, "decision": 12, "kind": 11, "note": 30, "reason": 60}
 
 
+@collecting_seldom()
 def export_workbook(
     graph: Graph, out: Path, source: str | None, target: str | None, samples: bool
 ) -> int:

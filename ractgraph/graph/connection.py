@@ -11,6 +11,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavaila
 
 from ractgraph import server
 from ractgraph.errors import RactgraphError
+from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import migrations, queries
 from ractgraph.settings import Settings
 
@@ -79,6 +80,7 @@ class Graph:
         """Run one named query that only reads."""
         return self.read(lambda tx: tx.run(query, **parameters))
 
+    @collecting_seldom()
     def read(self, work: Callable[[Transaction], T]) -> T:
         with self._session() as session:
             return session.execute_read(lambda tx: work(Transaction(tx)))

@@ -1,16 +1,15 @@
 """The whole way from what a user has to a Schema."""
 
-import gc
 import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
+from ractgraph.garbage import collecting_seldom
 from ractgraph.schema import Schema, Table
 from ractgraph.settings import Settings
 from ractgraph.sources.describe import describe, sketch_key
@@ -20,21 +19,8 @@ from ractgraph.sources.urls import file_of, is_url
 
 log = logging.getLogger(__name__)
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A wide schema is a million lasting objects. Searching them for cycles takes a third more."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_seldom()
+@collecting_seldom()
 def read_schema(
     *sources: Source,
     name: str | None = None,
