@@ -303,6 +303,8 @@ def test_queries_on_one_column_or_table_seek(graph, run):
         for child in plan.get("children", []):
             yield from operators(child)
 
+    # Statistics taken between two tests, of an empty database, make a scan look free.
+    cypher(graph, "CALL db.prepareForReplanning()")
     for name, entry in library().items():
         given = arguments(entry, *MAIL)
         if given.keys() & {"a", "column", "table"}:
