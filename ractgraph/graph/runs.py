@@ -40,7 +40,7 @@ def is_whole(tx: Transaction, run: Run) -> bool:
 
 
 def publish(graph: Graph, run: Run, schemas: dict[str, Schema], outcome: "Outcome") -> None:
-    """Needs the writer's lock. Readers see the old results or the new ones, never a mixture."""
+    """Needs the writer's lock. The old results stay, or all of the new ones replace them."""
     start = perf_counter()
     ids = graph.read(lambda tx: {name: _element_ids(tx, name) for name in schemas})
     edges = sum(r.columns.size + r.tables.size for r in outcome.rankings.values())
