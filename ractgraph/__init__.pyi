@@ -33,10 +33,11 @@ from .graph.results import matches as matches
 from .graph.results import predicted_tables as predicted_tables
 from .importing.apply import import_decisions as import_decisions
 from .lineage import lineage_of as lineage_of
-from .options import MatchOptions as MatchOptions
+from .model.options import MatchOptions as MatchOptions
+from .model.records import Decision as Decision
+from .model.schema import Schema as Schema
 from .pipeline import match as match
 from .pipeline import train as train
-from .records import Decision as Decision
 from .review.queue import ReviewQueue as ReviewQueue
 from .review.verdicts import accept as accept
 from .review.verdicts import clear as clear
@@ -45,7 +46,6 @@ from .review.verdicts import list_decisions as list_decisions
 from .review.verdicts import no_match as no_match
 from .review.verdicts import reject as reject
 from .review.verdicts import undo as undo
-from .schema import Schema as Schema
 from .settings import Settings as Settings
 from .sources import ReadOptions as ReadOptions
 from .sources import read_schema as read_schema

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph, names, queries, runs
-from ractgraph.schema import make_uid
+from ractgraph.model.schema import make_uid
 from ractgraph.server import browser_link
 
 _PICTURES = {

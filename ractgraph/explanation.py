@@ -6,7 +6,7 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph, Transaction, decisions, names, runs
-from ractgraph.records import Run
+from ractgraph.model.records import Run
 
 _NEGLIGIBLE = 0.05
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
-from ractgraph.options import MatchOptions
-from ractgraph.records import Decision
-from ractgraph.schema import Schema
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.records import Decision
+from ractgraph.model.schema import Schema
 
 
 def fingerprint(

@@ -14,7 +14,7 @@ from functools import lru_cache
 from hashlib import blake2s
 from zlib import crc32
 
-from ractgraph.schema import Profile, Schema
+from ractgraph.model.schema import Profile, Schema
 
 log = logging.getLogger(__name__)
 

@@ -10,15 +10,15 @@ from typing import Literal
 from ractgraph.catalog.ingest import save
 from ractgraph.catalog.ingest import schemas as stored_schemas
 from ractgraph.catalog.inputs import Input, read_inputs
-from ractgraph.changes import Changes
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.fingerprint import fingerprint
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, decisions, results, runs
 from ractgraph.graph import schemas as store
-from ractgraph.options import MatchOptions
-from ractgraph.records import ColumnPair, Run, standing
-from ractgraph.schema import Schema
+from ractgraph.model.changes import Changes
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.records import ColumnPair, Run, standing
+from ractgraph.model.schema import Schema
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.solving import Job, solve, warm_up
 from ractgraph.sources import ReadOptions
 

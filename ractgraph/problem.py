@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]

@@ -13,7 +13,7 @@ from pydantic_settings import (
 )
 
 from ractgraph.errors import RactgraphError, invalid
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 
 
 def _named(name: str) -> AliasChoices:

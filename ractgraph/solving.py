@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 from ractgraph.graph import Graph, runs
 from ractgraph.graph.views import views
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.records import Decision, Run
+from ractgraph.model.schema import Schema
 from ractgraph.overlap import keep_comparable_sketches
-from ractgraph.records import Decision, Run
-from ractgraph.schema import Schema
 from ractgraph.settings import Settings
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from threading import Event
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph, decisions, runs
 from ractgraph.graph import schemas as store
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 from ractgraph.pipeline import MatchResult, match
 from ractgraph.solving import warm_up
 

@@ -24,7 +24,7 @@ from time import perf_counter
 
 import ractgraph
 from ractgraph import Graph, server
-from ractgraph.schema import make_uid
+from ractgraph.model.schema import make_uid
 from scripts.peers.measure import RUNNER, interpreter
 
 Words = tuple[str | Path, ...]

@@ -24,7 +24,7 @@ import ractgraph
 from ractgraph import Settings, server
 from ractgraph.graph import decisions
 from ractgraph.graph import schemas as store
-from ractgraph.records import Decision
+from ractgraph.model.records import Decision
 
 Arguments = list[str | Path]
 

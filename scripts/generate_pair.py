@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 
 from ractgraph.encoding.words import english
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.training.design import Designer, Field, Plan
 from ractgraph.training.fabrication import Labelled, label
 from ractgraph.training.style import Style

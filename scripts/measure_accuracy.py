@@ -22,8 +22,8 @@ from ractgraph.evaluation.scenario import Scenario, load_scenario
 from ractgraph.matching.scorer import KINDS, load_scorer
 from ractgraph.methods import Resources
 from ractgraph.methods import graph as method
+from ractgraph.model.schema import Schema, Table
 from ractgraph.problem import Outcome
-from ractgraph.schema import Schema, Table
 from ractgraph.sources.keys import infer_keys
 from scripts.train_scorer import gather, problem_of, train
 

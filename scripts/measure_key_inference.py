@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from ractgraph.schema import Table
+from ractgraph.model.schema import Table
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
 from ractgraph.sources.keys import infer_keys

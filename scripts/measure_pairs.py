@@ -14,14 +14,14 @@ from pathlib import Path
 from statistics import fmean, harmonic_mean
 from typing import NamedTuple, get_args
 
-from ractgraph.choices import Method
 from ractgraph.errors import RactgraphError
 from ractgraph.evaluation.metrics import Figures, average, score_outcome
 from ractgraph.evaluation.scenario import Scenario, column_names
 from ractgraph.methods import Resources, matcher
-from ractgraph.options import MatchOptions
+from ractgraph.model.choices import Method
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.schema import Schema
 from ractgraph.problem import Problem
-from ractgraph.schema import Schema
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
 

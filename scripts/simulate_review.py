@@ -20,8 +20,8 @@ from ractgraph.matching.priority import most_informative
 from ractgraph.methods import Resources
 from ractgraph.methods import graph as method
 from ractgraph.methods.feedback import feedback
+from ractgraph.model.records import ColumnPair, Decision
 from ractgraph.problem import Outcome, Problem, SchemaPair
-from ractgraph.records import ColumnPair, Decision
 from scripts.measure_accuracy import domain_of
 from scripts.train_scorer import problem_of
 

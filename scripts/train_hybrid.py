@@ -29,9 +29,9 @@ from ractgraph.matching.mutual import Scored
 from ractgraph.matching.trees import Trees, from_booster
 from ractgraph.methods import Resources
 from ractgraph.methods.hybrid import ENCODER
+from ractgraph.model.schema import Column, Schema, Table
+from ractgraph.plumbing.progress import track
 from ractgraph.problem import Floats
-from ractgraph.progress import track
-from ractgraph.schema import Column, Schema, Table
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.rows import sample_rows

@@ -20,9 +20,9 @@ from ractgraph.matching.pairing import begin
 from ractgraph.matching.scorer import SHIPPED, Scorer
 from ractgraph.methods import Resources
 from ractgraph.methods import graph as method
+from ractgraph.model.schema import Schema
+from ractgraph.plumbing.progress import track
 from ractgraph.problem import Problem
-from ractgraph.progress import track
-from ractgraph.schema import Schema
 from ractgraph.training.fitting import Example, best_threshold, fit_stages
 from scripts.corpus import corpus
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from uuid import uuid4
 
-from ractgraph.changes import pair_up
-from ractgraph.records import Decision
-from ractgraph.schema import split_uid
+from ractgraph.model.changes import pair_up
+from ractgraph.model.records import Decision
+from ractgraph.model.schema import split_uid
 
 
 def carried(held: list[Decision], new_uid: Callable[[str], str]) -> list[Decision]:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from ractgraph.records import Decision, Verdict
-from ractgraph.schema import ForeignKey, Schema, Table, make_uid, split_uid
+from ractgraph.model.records import Decision, Verdict
+from ractgraph.model.schema import ForeignKey, Schema, Table, make_uid, split_uid
 
 
 def key_decision(columns: list[str], referenced: list[str], verdict: Verdict) -> Decision:

@@ -10,7 +10,7 @@ from ractgraph.catalog.ingest import check_name, options_of
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.graph import Graph
 from ractgraph.graph import schemas as store
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.sources import ReadOptions, Source, default_name, read_schema
 
 Input: TypeAlias = "Source | tuple[str, Source]"

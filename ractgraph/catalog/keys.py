@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from ractgraph.catalog.corrections import corrected, key_decision
-from ractgraph.changes import compare
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph, Transaction, decisions, names
 from ractgraph.graph import schemas as store
-from ractgraph.records import Verdict
-from ractgraph.schema import Schema, make_uid, split_uid
+from ractgraph.model.changes import compare
+from ractgraph.model.records import Verdict
+from ractgraph.model.schema import Schema, make_uid, split_uid
 
 
 class Key(BaseModel):

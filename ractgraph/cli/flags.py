@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from ractgraph.choices import Direction, Method, ModelType, Serialization
 from ractgraph.errors import RactgraphError, invalid
+from ractgraph.model.choices import Direction, Method, ModelType, Serialization
 
 if TYPE_CHECKING:
     from ractgraph.settings import Settings
@@ -99,7 +99,7 @@ def matching(
     given: dict[str, Any] = {flag: value for flag, value in locals().items() if value is not None}
     from pydantic import ValidationError
 
-    from ractgraph.options import MatchOptions
+    from ractgraph.model.options import MatchOptions
     from ractgraph.settings import Settings
 
     settings = Settings()

@@ -12,7 +12,7 @@ from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
 
 if TYPE_CHECKING:
-    from ractgraph.records import Verdict
+    from ractgraph.model.records import Verdict
 
 commands = typer.Typer()
 

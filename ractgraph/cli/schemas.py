@@ -11,8 +11,8 @@ from ractgraph.cli.output import Json, say, show, show_json, show_table
 from ractgraph.cli.session import Yes, asking, connect
 
 if TYPE_CHECKING:
-    from ractgraph.changes import Changes
-    from ractgraph.schema import Schema
+    from ractgraph.model.changes import Changes
+    from ractgraph.model.schema import Schema
     from ractgraph.sources import ReadOptions
 
 commands = typer.Typer()

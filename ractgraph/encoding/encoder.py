@@ -10,8 +10,8 @@ import numpy as np
 
 from ractgraph.encoding import runtimes
 from ractgraph.encoding.cache import VectorCache
+from ractgraph.plumbing.progress import track
 from ractgraph.problem import Floats
-from ractgraph.progress import track
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ractgraph.choices import Serialization
+from ractgraph.model.choices import Serialization
+from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.problem import View
-from ractgraph.schema import Column, Schema, Table
 
 _VALUES = 5
 _VALUE_WORDS = 300

@@ -12,8 +12,8 @@ from ractgraph.encoding.cache import VectorCache
 from ractgraph.encoding.encoder import identity
 from ractgraph.encoding.words import tokens
 from ractgraph.errors import RactgraphError
-from ractgraph.progress import track
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
+from ractgraph.plumbing.progress import track
 
 _SAMPLES = 5
 _MOST_TAGS = 5

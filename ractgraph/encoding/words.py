@@ -9,7 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from ractgraph.schema import Column, Schema, Table
+from ractgraph.model.schema import Column, Schema, Table
 
 Words = tuple[str, ...]
 

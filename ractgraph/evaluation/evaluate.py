@@ -12,7 +12,7 @@ from ractgraph.graph import Graph
 from ractgraph.graph.views import trial_views
 from ractgraph.methods import matcher
 from ractgraph.methods.resources import resources_for
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Problem
 
 

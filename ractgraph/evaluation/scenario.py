@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.settings import Settings
 from ractgraph.sources import read_schema
 from ractgraph.sources.text import open_text

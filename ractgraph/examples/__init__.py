@@ -6,7 +6,7 @@ from ractgraph.catalog.ingest import save
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph
 from ractgraph.graph import schemas as store
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 from ractgraph.pipeline import MatchResult, match
 from ractgraph.solving import warm_up
 from ractgraph.sources import ReadOptions, read_schema

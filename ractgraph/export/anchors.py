@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ractgraph.export.feeds import Feeds
 from ractgraph.export.index import ColumnRef, Index, TableRef
 from ractgraph.export.joins import Joins
-from ractgraph.records import Mapping
+from ractgraph.model.records import Mapping
 
 Votes = list[list[ColumnRef]]  # for each target column that has any, its source columns
 

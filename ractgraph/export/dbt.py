@@ -14,12 +14,12 @@ from sqlglot import exp
 from ractgraph.errors import RactgraphError
 from ractgraph.export.dialects import DEFAULT_DIALECT, Writer
 from ractgraph.export.direction import plan_between
-from ractgraph.export.files import write_text
 from ractgraph.export.index import TableRef
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.sql import remarks, select, warn_of_gaps
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph
+from ractgraph.plumbing.files import write_text
+from ractgraph.plumbing.garbage import collecting_seldom
 
 log = logging.getLogger(__name__)
 

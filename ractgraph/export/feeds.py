@@ -10,8 +10,8 @@ from ractgraph.export.dialects import DEFAULT_DIALECT, dialect_named
 from ractgraph.export.expressions import Expression, read_expression
 from ractgraph.export.index import ColumnRef, Index
 from ractgraph.export.joins import Via
-from ractgraph.records import ColumnPair, Decision, Mapping
-from ractgraph.schema import make_uid
+from ractgraph.model.records import ColumnPair, Decision, Mapping
+from ractgraph.model.schema import make_uid
 
 
 class Answer(BaseModel):

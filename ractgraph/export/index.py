@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ractgraph.schema import Column, Schema, Table, make_uid, split_uid
+from ractgraph.model.schema import Column, Schema, Table, make_uid, split_uid
 
 
 @dataclass(eq=False, repr=False)

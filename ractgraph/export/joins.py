@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain
 
 from ractgraph.export.index import ColumnRef, Index, TableRef
-from ractgraph.records import Decision
+from ractgraph.model.records import Decision
 
 _MOST_TIES = 6
 

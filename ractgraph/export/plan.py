@@ -13,7 +13,7 @@ from ractgraph.export.feeds import Feeds, gather, without_match
 from ractgraph.export.index import ColumnRef, Index, TableRef
 from ractgraph.export.joins import Joins, Path, nearest
 from ractgraph.export.questions import Asker, Question, which_rows
-from ractgraph.records import Mapping
+from ractgraph.model.records import Mapping
 
 State = Literal["accepted", "unreviewed", "open", "none", "unmapped"]
 

@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ractgraph.errors import RactgraphError
 from ractgraph.export.coverage import coverage_of
 from ractgraph.export.direction import directions
-from ractgraph.export.files import Out, write_text
 from ractgraph.export.picture import picture
 from ractgraph.export.plan import Plan, make_plan
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, results
+from ractgraph.plumbing.files import Out, write_text
+from ractgraph.plumbing.garbage import collecting_seldom
 
 MAX_PAIRS = 50
 

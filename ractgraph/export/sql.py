@@ -8,13 +8,13 @@ from sqlglot import exp
 from ractgraph.export.casts import portable_type
 from ractgraph.export.dialects import DEFAULT_DIALECT, Writer
 from ractgraph.export.direction import plan_between
-from ractgraph.export.files import Out, write_text
 from ractgraph.export.index import Index, TableRef
 from ractgraph.export.joins import Path
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.questions import Question
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph
+from ractgraph.plumbing.files import Out, write_text
+from ractgraph.plumbing.garbage import collecting_seldom
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.files import writing
 from ractgraph.export.index import Index
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import Graph, decisions, results, schemas
 from ractgraph.importing.apply import waiting_edits
 from ractgraph.importing.cells import EXPORTED_HEADING, Exported, note_digest
-from ractgraph.records import ColumnPair, Decision
-from ractgraph.schema import Column
+from ractgraph.model.records import ColumnPair, Decision
+from ractgraph.model.schema import Column
+from ractgraph.plumbing.files import writing
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.sources.grid import read_grids
 
 MAX_ROWS = 200_000

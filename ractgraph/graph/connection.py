@@ -11,8 +11,8 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavaila
 
 from ractgraph import server
 from ractgraph.errors import RactgraphError
-from ractgraph.garbage import collecting_seldom
 from ractgraph.graph import migrations, queries
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
 
 T = TypeVar("T")

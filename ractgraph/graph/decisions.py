@@ -9,8 +9,8 @@ from itertools import permutations
 from ractgraph.graph import migrations
 from ractgraph.graph.connection import Graph, Transaction
 from ractgraph.graph.edges import Edge, Pair, Properties, known_status, reconcile
-from ractgraph.records import Decision, Verdict, standing
-from ractgraph.schema import make_uid, split_uid
+from ractgraph.model.records import Decision, Verdict, standing
+from ractgraph.model.schema import make_uid, split_uid
 
 log = logging.getLogger(__name__)
 

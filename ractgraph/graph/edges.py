@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ractgraph.graph.connection import Transaction
-from ractgraph.records import Decision, Verdict
-from ractgraph.schema import make_uid, split_uid
+from ractgraph.model.records import Decision, Verdict
+from ractgraph.model.schema import make_uid, split_uid
 
 Pair = tuple[str, str]
 Properties = dict[str, Any]

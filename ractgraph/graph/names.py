@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.graph.connection import Transaction
-from ractgraph.schema import make_uid, split_uid
+from ractgraph.model.schema import make_uid, split_uid
 
 Kind = Literal["schema", "table", "column"]
 

@@ -7,8 +7,8 @@ from ractgraph.errors import RactgraphError
 from ractgraph.graph import decisions, schemas
 from ractgraph.graph.connection import Graph, Transaction
 from ractgraph.graph.edges import known_status
-from ractgraph.records import ColumnPair, Mapping, TablePair, TablePrediction, standing
-from ractgraph.schema import make_uid
+from ractgraph.model.records import ColumnPair, Mapping, TablePair, TablePrediction, standing
+from ractgraph.model.schema import make_uid
 
 _PARTS = ("uid", "schema", "table", "column")
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ractgraph.graph import decisions
 from ractgraph.graph.connection import Graph, Transaction
 from ractgraph.graph.edges import Pair, Properties
-from ractgraph.progress import track
-from ractgraph.records import Run
-from ractgraph.schema import Schema, make_uid
+from ractgraph.model.records import Run
+from ractgraph.model.schema import Schema, make_uid
+from ractgraph.plumbing.progress import track
 
 if TYPE_CHECKING:  # these import numpy, which a command that only reads has no use for
     from ractgraph.problem import Floats, Indices, Outcome

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ractgraph.changes import Changes
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.graph.connection import Transaction
-from ractgraph.schema import Schema, Table, make_uid
+from ractgraph.model.changes import Changes
+from ractgraph.model.schema import Schema, Table, make_uid
 
 Row = dict[str, Any]
 _TABLES_PER_BATCH = 500

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from uuid import uuid4
 
-from ractgraph.changes import compare
-from ractgraph.choices import Direction
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import queries, schemas
 from ractgraph.graph.connection import Graph, Transaction
-from ractgraph.schema import Schema, make_uid
+from ractgraph.model.changes import compare
+from ractgraph.model.choices import Direction
+from ractgraph.model.schema import Schema, make_uid
 
 MAX_VIEWS = 500_000
 

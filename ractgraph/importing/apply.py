@@ -13,9 +13,9 @@ from ractgraph.importing.cells import note_digest
 from ractgraph.importing.finder import Finder
 from ractgraph.importing.history import is_history, read_history, record_history
 from ractgraph.importing.sheets import OTHER_SCHEMAS, SheetReader, Wish
-from ractgraph.records import Decision
+from ractgraph.model.records import Decision
+from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.review.verdicts import Latest, take_step
-from ractgraph.schema import make_uid, split_uid
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.schema import Schema, split_uid
+from ractgraph.model.schema import Schema, split_uid
 from ractgraph.sources.grid import clean_name
 
 _QUOTES = ("[]", "``", '""')

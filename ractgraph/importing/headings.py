@@ -6,7 +6,7 @@ from itertools import product
 
 from ractgraph.errors import RactgraphError
 from ractgraph.importing.cells import EXPORTED_HEADING
-from ractgraph.records import Verdict
+from ractgraph.model.records import Verdict
 from ractgraph.sources.grid import find_columns
 
 SIDES = ("source", "target")

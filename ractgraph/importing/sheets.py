@@ -22,8 +22,8 @@ from ractgraph.importing.headings import (
     is_mapping_header,
     read_verdict,
 )
-from ractgraph.records import Decision, Verdict
-from ractgraph.schema import split_uid
+from ractgraph.model.records import Decision, Verdict
+from ractgraph.model.schema import split_uid
 from ractgraph.sources.grid import Grid, heading, read_grids
 
 log = logging.getLogger(__name__)

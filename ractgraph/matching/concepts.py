@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ractgraph.encoding.words import Words
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 
 # The first that fits is the column's concept.
 _CONCEPTS = {

@@ -11,12 +11,12 @@ import numpy as np
 
 from ractgraph.matching.side import Side
 from ractgraph.matching.sparse import unit
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.schema import Schema
 from ractgraph.problem import Floats, Indices, View
 from ractgraph.ract.augmentation import augment
 from ractgraph.ract.model import TableModel
 from ractgraph.ract.training import Training, train
-from ractgraph.schema import Schema
 
 Store = Callable[[str, Callable[[], TableModel]], TableModel]
 

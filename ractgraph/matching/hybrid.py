@@ -9,8 +9,8 @@ import numpy as np
 from ractgraph.encoding.words import tokens
 from ractgraph.matching import instances, names
 from ractgraph.matching.sparse import unit
+from ractgraph.model.schema import Column, Schema, ValueKind
 from ractgraph.problem import Floats, Indices
-from ractgraph.schema import Column, Schema, ValueKind
 
 Embed = Callable[[Sequence[str]], Floats]
 

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from ractgraph.matching.sparse import ranges
+from ractgraph.model.schema import Column, Profile
 from ractgraph.overlap import HASH_BITS
 from ractgraph.problem import Floats, Indices
-from ractgraph.schema import Column, Profile
 
 NUMBER_STATISTICS = ("minimum", "maximum", "mean", "deviation")
 TEXT_STATISTICS = ("mean_length", "length_deviation", "spaces", "punctuation", "special", "digits")

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ractgraph.encoding.words import Words
 from ractgraph.matching.concepts import CONCEPTS, PARTS, concept, family
+from ractgraph.model.schema import Schema
 from ractgraph.problem import Indices
-from ractgraph.schema import Schema
 
 Flags = NDArray[np.bool_]
 

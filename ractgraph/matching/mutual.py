@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ractgraph.model.schema import Schema
 from ractgraph.problem import Alignment, Feedback, Ranking, Suggestion
-from ractgraph.schema import Schema
 
 Scored = tuple[int, int, float]
 

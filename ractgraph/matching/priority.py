@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ractgraph.records import ColumnPair
+from ractgraph.model.records import ColumnPair
 
 _MOST_TELLING_SCORE = 0.6
 _REPEAT = 0.6  # what is left of a question's worth for each earlier one like it

@@ -12,8 +12,8 @@ from ractgraph.matching.instances import Sketches, sketches, statistics
 from ractgraph.matching.layout import Layout, layout
 from ractgraph.matching.sparse import unit
 from ractgraph.matching.texts import Embed, Phrases, Vocabulary
+from ractgraph.model.schema import Column, Schema
 from ractgraph.problem import Floats, Indices
-from ractgraph.schema import Column, Schema
 
 _DESCRIPTION_WORDS = 24
 _VALUE_WORDS = 6

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import Protocol, cast
 
-from ractgraph.choices import Method
 from ractgraph.methods.resources import Resources
-from ractgraph.options import MatchOptions
+from ractgraph.model.choices import Method
+from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Outcome, Problem
 
 __all__ = ["Matcher", "Resources", "matcher"]

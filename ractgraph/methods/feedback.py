@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ractgraph.model.records import Decision
+from ractgraph.model.schema import Schema, make_uid
 from ractgraph.problem import Feedback, SchemaPair
-from ractgraph.records import Decision
-from ractgraph.schema import Schema, make_uid
 
 
 def feedback(schemas: dict[str, Schema], held: Iterable[Decision]) -> dict[SchemaPair, Feedback]:

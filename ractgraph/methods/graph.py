@@ -12,7 +12,7 @@ from ractgraph.matching.scorer import EVIDENCE, Scorer, blank_unknown, load_scor
 from ractgraph.matching.side import read_sides
 from ractgraph.matching.thirds import add_agreement
 from ractgraph.methods.resources import Resources
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Feedback, Floats, Outcome, Problem, SchemaPair
 from ractgraph.ract.model import TableModel
 from ractgraph.ract.scope import tables_of, trained_together

@@ -22,7 +22,7 @@ from ractgraph.matching.mutual import Scored, with_tables
 from ractgraph.matching.names import cosines
 from ractgraph.matching.sparse import unit
 from ractgraph.methods.resources import Resources
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Feedback, Floats, Indices, Outcome, Problem
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"

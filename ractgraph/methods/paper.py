@@ -9,12 +9,12 @@ from hashlib import sha256
 
 import numpy as np
 
-from ractgraph.choices import Serialization
 from ractgraph.encoding.serializations import ColumnSerializer, table_document
 from ractgraph.matching.blocking import best_in_blocks, nearest, nearest_in_tables
 from ractgraph.matching.mutual import mutual_best, with_tables
 from ractgraph.methods.resources import Resources
-from ractgraph.options import MatchOptions
+from ractgraph.model.choices import Serialization
+from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Feedback, Floats, Outcome, Problem, Ranking
 from ractgraph.ract.augmentation import augment
 from ractgraph.ract.model import TableModel

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ractgraph.model.schema import Schema
 from ractgraph.problem import Floats, Indices, View
-from ractgraph.schema import Schema
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ractgraph.choices import ModelType
+from ractgraph.model.choices import ModelType
 from ractgraph.problem import Problem, SchemaPair
 
 

@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
+from ractgraph.plumbing.progress import track
 from ractgraph.problem import Floats, Indices
-from ractgraph.progress import track
 from ractgraph.ract import network
 from ractgraph.ract.augmentation import AugmentedColumns
 from ractgraph.ract.model import TableModel

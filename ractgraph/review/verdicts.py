@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ractgraph.errors import RactgraphError
 from ractgraph.graph import Graph, Transaction, decisions, names
 from ractgraph.graph import schemas as store
-from ractgraph.records import Decision, Verdict, standing
-from ractgraph.schema import make_uid, split_uid
+from ractgraph.model.records import Decision, Verdict, standing
+from ractgraph.model.schema import make_uid, split_uid
 
 MAX_NOTE_LENGTH = 10_000
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from ractgraph.errors import RactgraphError
-from ractgraph.progress import track
+from ractgraph.plumbing.progress import track
 from ractgraph.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Collection
 
-from ractgraph.schema import Column, Table
+from ractgraph.model.schema import Column, Table
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.grid import Grid, tidy
 from ractgraph.sources.masking.names import THING, hint, words

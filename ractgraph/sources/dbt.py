@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column, ForeignKey, Table
+from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.jsonfile import read_document
 from ractgraph.sources.rows import as_texts

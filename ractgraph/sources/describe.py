@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import MAX_SAMPLES, Column, Table
+from ractgraph.model.schema import MAX_SAMPLES, Column, Table
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, Draft
 from ractgraph.sources.masking import TableMasker
 from ractgraph.sources.profile import make_profile

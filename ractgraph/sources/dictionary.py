@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise
 from unicodedata import normalize
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import MAX_NAME_LENGTH, Column, Table
+from ractgraph.model.schema import MAX_NAME_LENGTH, Column, Table
 from ractgraph.sources.draft import MAX_COLUMNS, Draft, ReadOptions, check_size
 from ractgraph.sources.grid import Grid, clean_name
 from ractgraph.sources.headings import find_fields, no_column_heading

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Table
+from ractgraph.model.schema import Table
 
 MAX_COLUMNS = 500_000
 MAX_TIMEOUT = 86_400

@@ -7,7 +7,7 @@ from threading import Timer
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column, ForeignKey, Table
+from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft, ReadOptions
 from ractgraph.sources.references import add_unique_key, respell_keys
 from ractgraph.sources.rows import by_column

@@ -4,8 +4,8 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ractgraph.progress import track
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
+from ractgraph.plumbing.progress import track
 from ractgraph.sources.datafile import read_data
 from ractgraph.sources.dictionary import Dictionary
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft, ReadOptions

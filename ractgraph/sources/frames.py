@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column, Table
+from ractgraph.model.schema import Column, Table
 from ractgraph.sources.datafile import type_of, unique_names
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.rows import as_texts, sample_positions

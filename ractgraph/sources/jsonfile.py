@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column, Table
+from ractgraph.model.schema import Column, Table
 from ractgraph.sources.datafile import type_of
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
 from ractgraph.sources.masking.values import find_sensitive

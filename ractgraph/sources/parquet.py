@@ -7,7 +7,7 @@ import pyarrow
 import pyarrow.parquet
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column, Table
+from ractgraph.model.schema import Column, Table
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.frames import sql_type
 from ractgraph.sources.rows import as_texts, sample_positions, spread

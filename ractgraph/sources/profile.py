@@ -8,8 +8,8 @@ from collections import Counter
 from functools import lru_cache
 from operator import itemgetter, mul
 
+from ractgraph.model.schema import Masking, Profile
 from ractgraph.overlap import key_name, make_sketch
-from ractgraph.schema import Masking, Profile
 from ractgraph.sources.spelling import Reading, comparable, magnitude
 
 _PATTERNS = 5

@@ -9,8 +9,8 @@ from functools import cache
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.garbage import collecting_seldom
-from ractgraph.schema import Schema, Table
+from ractgraph.model.schema import Schema, Table
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
 from ractgraph.sources.describe import describe, sketch_key
 from ractgraph.sources.draft import Draft, ReadOptions, check_size

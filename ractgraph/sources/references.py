@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.schema import ForeignKey, Table
+from ractgraph.model.schema import ForeignKey, Table
 
 log = logging.getLogger(__name__)
 

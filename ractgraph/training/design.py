@@ -6,7 +6,7 @@ Every field remembers the facts that it holds. Two fields match if they share on
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.training.style import Style
 from ractgraph.training.world import Attribute, Entity, World, parse
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ractgraph.encoding.words import Lexicon, synonyms
-from ractgraph.schema import Column, Schema
+from ractgraph.model.schema import Column, Schema
 
 
 @dataclass

@@ -6,7 +6,7 @@ from itertools import product
 
 import ractgraph
 from ractgraph.graph import decisions
-from ractgraph.records import Decision
+from ractgraph.model.records import Decision
 from tests.support import QUICK, ask, pair, statuses
 
 EMAIL = pair("shop.customers.email", "erp.client.email_address")

@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from ractgraph.garbage import collecting_seldom
+from ractgraph.plumbing.garbage import collecting_seldom
 
 
 def test_the_callers_collector_is_left_as_it_was():

@@ -4,7 +4,7 @@ import ractgraph
 from ractgraph import ConfirmationNeeded, RactgraphError, ReadOptions
 from ractgraph.examples import FOLDER
 from ractgraph.graph import decisions, schemas
-from ractgraph.records import Decision
+from ractgraph.model.records import Decision
 from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, statuses
 
 CITY = pair("shop.customers.city", "erp.client.town")

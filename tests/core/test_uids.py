@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ractgraph.changes import pair_up
-from ractgraph.schema import make_uid, split_uid
+from ractgraph.model.changes import pair_up
+from ractgraph.model.schema import make_uid, split_uid
 
 
 def test_only_odd_parts_are_quoted():

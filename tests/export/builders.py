@@ -9,8 +9,8 @@ from ractgraph.export.answers import checked_answer
 from ractgraph.export.dialects import Writer
 from ractgraph.export.plan import make_plan
 from ractgraph.export.sql import select
-from ractgraph.records import ColumnPair, Decision, Mapping, TablePair, standing
-from ractgraph.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
+from ractgraph.model.records import ColumnPair, Decision, Mapping, TablePair, standing
+from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 
 HOSTILE = [

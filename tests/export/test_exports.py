@@ -12,12 +12,12 @@ from ractgraph.errors import RactgraphError
 from ractgraph.export.answers import map_column
 from ractgraph.export.coverage import coverage
 from ractgraph.export.dbt import export_dbt
-from ractgraph.export.files import write_text
 from ractgraph.export.lists import export_candidates, export_matches, export_tables
 from ractgraph.export.picture import picture
 from ractgraph.export.plan import make_plan
 from ractgraph.export.report import export_report
 from ractgraph.export.sql import export_sql
+from ractgraph.plumbing.files import write_text
 from ractgraph.review import accept, no_match, reject
 from ractgraph.sources.grid import read_grids
 from tests.export.builders import crm, mapping, schema, shop, store

@@ -18,7 +18,7 @@ from ractgraph.export.plan import make_plan
 from ractgraph.export.report import render
 from ractgraph.graph import decisions, results
 from ractgraph.importing.apply import import_decisions
-from ractgraph.schema import make_uid
+from ractgraph.model.schema import make_uid
 from tests.browser import CHROMIUM, needs_chromium
 from tests.export.builders import (
     HOSTILE,

@@ -7,7 +7,7 @@ from ractgraph.errors import RactgraphError
 from ractgraph.export.casts import conversion
 from ractgraph.export.coverage import coverage_of
 from ractgraph.export.plan import make_plan
-from ractgraph.schema import ForeignKey
+from ractgraph.model.schema import ForeignKey
 from tests.export.builders import (
     answered,
     crm,

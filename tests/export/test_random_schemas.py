@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ractgraph.export.plan import make_plan
-from ractgraph.schema import Column, ForeignKey, Schema, Table
+from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from tests.export.builders import HOSTILE, answered, database, mapping, pair, selects
 
 NAMES = [*HOSTILE, "id", "order", "t1", "u1", "no_source", "x" * 70, "x" * 71]

@@ -2,9 +2,9 @@ import pytest
 
 from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.methods import Resources, hybrid
-from ractgraph.options import MatchOptions
+from ractgraph.model.options import MatchOptions
+from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.problem import Problem
-from ractgraph.schema import Column, Schema, Table
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ractgraph.schema import Column, ForeignKey, Schema, Table
+from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.keys import infer_keys
 

@@ -10,7 +10,7 @@ from ractgraph import RactgraphError, review
 from ractgraph.graph import decisions, queries
 from ractgraph.graph.library import library, query
 from ractgraph.lineage import lineage_of
-from ractgraph.schema import split_uid
+from ractgraph.model.schema import split_uid
 from tests.review.world import (
     SUGGESTED,
     cypher,

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from ractgraph.encoding.words import Lexicon
 from ractgraph.matching import sparse
 from ractgraph.matching.priority import most_informative
-from ractgraph.records import ColumnPair
-from ractgraph.schema import Column, Schema, Table
+from ractgraph.model.records import ColumnPair
+from ractgraph.model.schema import Column, Schema, Table
 
 GROUPED = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), min_size=1)
 

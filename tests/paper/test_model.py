@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import ractgraph
 from ractgraph.encoding.serializations import ColumnSerializer, table_document
 from ractgraph.matching.blocking import nearest_in_tables
+from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.ract import network
 from ractgraph.ract.augmentation import augment
 from ractgraph.ract.training import Training, train, training_rows
-from ractgraph.schema import Column, Schema, Table
 from tests.support import SHOP, dictionary
 
 

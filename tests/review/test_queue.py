@@ -4,9 +4,9 @@ import pytest
 
 from ractgraph import RactgraphError, review
 from ractgraph.cli.output import printable
+from ractgraph.model.schema import split_uid
 from ractgraph.review.queue import ReviewQueue
 from ractgraph.review.screen import ReviewScreen
-from ractgraph.schema import split_uid
 from tests.review.world import edges, load, odd, publish, set_status, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"

@@ -5,9 +5,9 @@ import numpy as np
 from ractgraph.catalog.ingest import save
 from ractgraph.graph import runs
 from ractgraph.graph import schemas as store
+from ractgraph.model.records import Run
+from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.problem import Alignment, Outcome, Ranking, Suggestion
-from ractgraph.records import Run
-from ractgraph.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 
 ODD_NAMES = ["=1+1", "<script>", "[red]", "a.b", '"; DROP', "back`tick", "[/]", "$a \x1b[2J"]

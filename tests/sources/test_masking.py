@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ractgraph.schema import MAX_SAMPLES, Column, Table
+from ractgraph.model.schema import MAX_SAMPLES, Column, Table
 from ractgraph.sources import Draft, describe
 
 NAMES = ["Wanjiru Otieno", "Xiadani Cruz", "Oluwaseun Bello"]

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ractgraph.model.schema import Column, Table
 from ractgraph.overlap import SKETCH_SIZE, containment
-from ractgraph.schema import Column, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.describe import sketch_key
 from ractgraph.sources.rows import sample_rows

@@ -1,6 +1,6 @@
 import pytest
 
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.sources import ReadOptions
 from ractgraph.sources.sql import read_sql
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.sources import ReadOptions
 from ractgraph.sources.sql import lexer, read_sql
 

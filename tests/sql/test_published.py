@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Schema
+from ractgraph.model.schema import Schema
 from ractgraph.sources.draft import ReadOptions
 from ractgraph.sources.sql import read_sql
 

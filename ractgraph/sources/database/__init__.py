@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy.exc import DBAPIError, SAWarning, SQLAlchemyError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.progress import track
+from ractgraph.plumbing.progress import track
 from ractgraph.sources.database.connect import make_engine
 from ractgraph.sources.database.reflect import reflect
 from ractgraph.sources.database.sample import sample

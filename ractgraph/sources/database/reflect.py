@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Inspector, inspect, text
 from sqlalchemy.engine.reflection import ObjectKind
 from sqlalchemy.exc import CompileError, DBAPIError
 
-from ractgraph.schema import Column, ForeignKey, Table
+from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.draft import ReadOptions, check_size
 from ractgraph.sources.references import add_unique_key, respell_keys
 

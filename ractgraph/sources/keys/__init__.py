@@ -1,6 +1,6 @@
 """Infers primary and foreign keys from names, types and values, where a schema declares none."""
 
-from ractgraph.schema import ForeignKey, Table
+from ractgraph.model.schema import ForeignKey, Table
 from ractgraph.sources.keys.evidence import uniqueness
 from ractgraph.sources.keys.identity import Claim, Entity, Key, identify
 from ractgraph.sources.keys.targets import Targets

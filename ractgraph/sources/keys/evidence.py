@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from ractgraph.model.schema import Column, Profile, Table
 from ractgraph.overlap import containment
-from ractgraph.schema import Column, Profile, Table
 
 CONVINCING = 0.9  # this share of a column's values among a key's
 _REFUTING = 0.5  # real data has orphans, but not this many

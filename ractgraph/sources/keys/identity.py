@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ractgraph.schema import Column, Table
+from ractgraph.model.schema import Column, Table
 from ractgraph.sources.keys.evidence import family, uniqueness
 from ractgraph.sources.keys.names import (
     IDENTIFIERS,

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ractgraph.schema import Table
+from ractgraph.model.schema import Table
 
 # An identifier is made up for the purpose, so one such ending may stand for another.
 IDENTIFIERS = ("id", "key", "sk", "fk", "pk", "uuid", "guid", "ref")

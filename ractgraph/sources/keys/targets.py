@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.keys.evidence import CONVINCING, can_reference, family, inclusion, uniqueness
 from ractgraph.sources.keys.identity import Claim, Entity, Key
 from ractgraph.sources.keys.names import IDENTIFIERS, KeyName, nouns, split_words

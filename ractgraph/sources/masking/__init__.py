@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from ractgraph.schema import Column, Masking
+from ractgraph.model.schema import Column, Masking
 from ractgraph.sources.draft import Draft
 from ractgraph.sources.masking.names import THING, Hint, hint, is_people_table, words
 from ractgraph.sources.masking.values import (

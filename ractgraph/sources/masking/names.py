@@ -8,7 +8,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-from ractgraph.schema import Masking
+from ractgraph.model.schema import Masking
 
 # "name" and "role" may be people's names: the table and the values decide.
 Hint = Masking | Literal["name", "role_name", "role"]

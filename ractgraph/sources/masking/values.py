@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
-from ractgraph.schema import Masking
+from ractgraph.model.schema import Masking
 from ractgraph.sources.masking.names import hint, words
 
 _CREDENTIAL = re.compile(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ractgraph.errors import RactgraphError
-from ractgraph.progress import track
+from ractgraph.plumbing.progress import track
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.sql.dialects import Dialect, mixes_utf8_and_bytes, recognise
 from ractgraph.sources.sql.drafts import make_drafts

@@ -1,6 +1,6 @@
 """ALTER TABLE."""
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key, Missing
 from ractgraph.sources.sql.columns import Clauses, is_constraint, read_description, read_type
 from ractgraph.sources.sql.context import Context

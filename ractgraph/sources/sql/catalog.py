@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ractgraph.errors import RactgraphError
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.draft import MAX_COLUMNS
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.sampling import Sample

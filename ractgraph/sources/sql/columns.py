@@ -1,6 +1,6 @@
 """Reads the definitions of columns and constraints, wherever they stand."""
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, spell, split, words

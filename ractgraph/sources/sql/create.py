@@ -1,6 +1,6 @@
 """CREATE TABLE in all its forms, and CREATE UNIQUE INDEX."""
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.sql.catalog import Catalog, Definition, Missing
 from ractgraph.sources.sql.columns import Clauses, column_names, is_constraint, read_description
 from ractgraph.sources.sql.context import Context

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 
-from ractgraph.schema import MAX_NAME_LENGTH, Column, ForeignKey, Table
+from ractgraph.model.schema import MAX_NAME_LENGTH, Column, ForeignKey, Table
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft
 from ractgraph.sources.sql.catalog import DEFAULT_NAMESPACES, Catalog, Definition, Key
 from ractgraph.sources.sql.rows import RowReader

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from ractgraph.schema import Column
+from ractgraph.model.schema import Column
 from ractgraph.sources.draft import SAMPLE_ROWS
 from ractgraph.sources.rows import Reservoir, draw
 from ractgraph.sources.sql.context import Context

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from ractgraph.schema import Column, Schema, Table, make_uid
+from ractgraph.model.schema import Column, Schema, Table, make_uid
 
 T = TypeVar("T")
 

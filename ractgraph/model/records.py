@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from ractgraph.schema import Schema, split_uid
+from ractgraph.model.schema import Schema, split_uid
 
 Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
 Topic = Literal["match", "key", "map"]

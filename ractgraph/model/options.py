@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ractgraph.choices import Direction, Method, ModelType, Serialization
+from ractgraph.model.choices import Direction, Method, ModelType, Serialization
 
 Count = Annotated[int, Field(ge=1)]
 

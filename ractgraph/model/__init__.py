@@ -1,0 +1,1 @@
+"""What every other package talks about: schemas, results, decisions, options and their rules."""
