@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, names, queries, runs
 from ractgraph.model.schema import make_uid
 from ractgraph.server import browser_link
+from ractgraph.store import Graph, names, queries, runs
 
 _PICTURES = {
     "schema": "review/picture_schema",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, Transaction, decisions, names, runs
 from ractgraph.model.records import Run
+from ractgraph.store import Graph, Transaction, decisions, names, runs
 
 _NEGLIGIBLE = 0.05
 

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass, field
 
-from ractgraph.graph import Graph, decisions, names
+from ractgraph.store import Graph, decisions, names
 
 log = logging.getLogger(__name__)
 

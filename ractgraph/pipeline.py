@@ -12,8 +12,6 @@ from ractgraph.catalog.ingest import schemas as stored_schemas
 from ractgraph.catalog.inputs import Input, read_inputs
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.fingerprint import fingerprint
-from ractgraph.graph import Graph, decisions, results, runs
-from ractgraph.graph import schemas as store
 from ractgraph.model.changes import Changes
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import ColumnPair, Run, standing
@@ -21,6 +19,8 @@ from ractgraph.model.schema import Schema
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.solving import Job, solve, warm_up
 from ractgraph.sources import ReadOptions
+from ractgraph.store import Graph, decisions, results, runs
+from ractgraph.store import schemas as store
 
 MAX_COLUMNS = 250_000
 MAX_RANKED = 400_000  # source columns, counted once for each schema that they are ranked against

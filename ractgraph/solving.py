@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Literal
 
-from ractgraph.graph import Graph, runs
-from ractgraph.graph.views import views
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import Decision, Run
 from ractgraph.model.schema import Schema
 from ractgraph.overlap import keep_comparable_sketches
 from ractgraph.settings import Settings
+from ractgraph.store import Graph, runs
+from ractgraph.store.views import views
 
 if TYPE_CHECKING:
     from ractgraph.problem import Outcome

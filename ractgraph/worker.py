@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from threading import Event
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, decisions, runs
-from ractgraph.graph import schemas as store
 from ractgraph.model.options import MatchOptions
 from ractgraph.pipeline import MatchResult, match
 from ractgraph.solving import warm_up
+from ractgraph.store import Graph, decisions, runs
+from ractgraph.store import schemas as store
 
 log = logging.getLogger(__name__)
 

@@ -22,9 +22,9 @@ import psutil
 
 import ractgraph
 from ractgraph import Settings, server
-from ractgraph.graph import decisions
-from ractgraph.graph import schemas as store
 from ractgraph.model.records import Decision
+from ractgraph.store import decisions
+from ractgraph.store import schemas as store
 
 Arguments = list[str | Path]
 

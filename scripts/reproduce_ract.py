@@ -15,8 +15,8 @@ import ractgraph
 from ractgraph import Graph, MatchOptions
 from ractgraph.evaluation.metrics import TOP_K, TOP_T, Figures
 from ractgraph.evaluation.scenario import Scenario, load_scenario
-from ractgraph.graph.views import trial_views
 from ractgraph.model.choices import Serialization
+from ractgraph.store.views import trial_views
 
 # Each row of the paper's Table 3, with its "Mean(all)" recall at top-t 1 to 5.
 PAPER = {

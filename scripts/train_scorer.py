@@ -15,7 +15,6 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import ractgraph
-from ractgraph.graph.views import trial_views
 from ractgraph.matching.pairing import begin
 from ractgraph.matching.scorer import SHIPPED, Scorer
 from ractgraph.methods import Resources
@@ -23,6 +22,7 @@ from ractgraph.methods import graph as method
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.progress import track
 from ractgraph.problem import Problem
+from ractgraph.store.views import trial_views
 from ractgraph.training.fitting import Example, best_threshold, fit_stages
 from scripts.corpus import corpus
 

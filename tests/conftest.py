@@ -102,7 +102,7 @@ def empty_database(settings):
 
 @pytest.fixture
 def graph(settings, empty_database):
-    from ractgraph.graph import connect
+    from ractgraph.store import connect
 
     with connect(settings) as graph:
         yield graph

@@ -7,14 +7,14 @@ from dataclasses import asdict
 from ractgraph.catalog.carry import carried, moving, returning
 from ractgraph.catalog.corrections import corrected
 from ractgraph.errors import ConfirmationNeeded, RactgraphError
-from ractgraph.graph import Graph, Transaction, decisions, runs
-from ractgraph.graph import schemas as store
-from ractgraph.graph.schemas import StoredSchema
 from ractgraph.model.changes import Changes, compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.sources import ReadOptions, Source, read_schema
+from ractgraph.store import Graph, Transaction, decisions, runs
+from ractgraph.store import schemas as store
+from ractgraph.store.schemas import StoredSchema
 
 MAX_SCHEMA_NAME_LENGTH = 100
 

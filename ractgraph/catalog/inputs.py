@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 from ractgraph.catalog.ingest import check_name, options_of
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.graph import Graph
-from ractgraph.graph import schemas as store
 from ractgraph.model.schema import Schema
 from ractgraph.sources import ReadOptions, Source, default_name, read_schema
+from ractgraph.store import Graph
+from ractgraph.store import schemas as store
 
 Input: TypeAlias = "Source | tuple[str, Source]"
 

@@ -6,11 +6,11 @@ from pydantic import BaseModel
 
 from ractgraph.catalog.corrections import corrected, key_decision
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, Transaction, decisions, names
-from ractgraph.graph import schemas as store
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Verdict
 from ractgraph.model.schema import Schema, make_uid, split_uid
+from ractgraph.store import Graph, Transaction, decisions, names
+from ractgraph.store import schemas as store
 
 
 class Key(BaseModel):

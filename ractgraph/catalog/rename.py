@@ -4,11 +4,11 @@ from ractgraph.catalog.carry import carried, under_prefix
 from ractgraph.catalog.corrections import corrected
 from ractgraph.catalog.ingest import check_name
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.graph import Graph, Transaction, decisions, names, runs
-from ractgraph.graph import schemas as store
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.store import Graph, Transaction, decisions, names, runs
+from ractgraph.store import schemas as store
 
 
 def rename(graph: Graph, old: str, new: str) -> list[Decision]:

@@ -12,7 +12,7 @@ from ractgraph.cli.output import Json, show, show_json, show_table
 from ractgraph.cli.session import connect
 
 if TYPE_CHECKING:
-    from ractgraph.graph import Graph
+    from ractgraph.store import Graph
 
 commands = typer.Typer()
 

@@ -36,7 +36,7 @@ def query(
     if name is None:
         return _list(as_json)
     if cypher:
-        from ractgraph.graph.library import library_query
+        from ractgraph.store.library import library_query
 
         for line in library_query(name).cypher.splitlines():
             show(line)

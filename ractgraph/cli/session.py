@@ -11,8 +11,8 @@ from ractgraph.cli.output import say
 from ractgraph.errors import ConfirmationNeeded
 
 if TYPE_CHECKING:
-    from ractgraph.graph import Graph
     from ractgraph.settings import Settings
+    from ractgraph.store import Graph
 
 T = TypeVar("T")
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask where decided columns would go.")]
@@ -25,7 +25,7 @@ def import_graph_quickly() -> None:
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     gc.disable()  # modules are never garbage, and searching them costs a quarter of the time
     try:
-        import ractgraph.graph  # noqa: F401
+        import ractgraph.store  # noqa: F401
     finally:
         gc.freeze()
         gc.enable()
@@ -35,9 +35,9 @@ def import_graph_quickly() -> None:
 
 def connect(settings: "Settings | None" = None) -> "Graph":
     import_graph_quickly()
-    from ractgraph import graph
+    from ractgraph import store
 
-    return graph.connect(settings)
+    return store.connect(settings)
 
 
 def asking(change: Callable[[bool], T], yes: bool) -> T:

@@ -8,12 +8,12 @@ from statistics import pstdev
 from ractgraph.errors import RactgraphError
 from ractgraph.evaluation.metrics import Figures, average, score_outcome
 from ractgraph.evaluation.scenario import Scenario, load_scenario
-from ractgraph.graph import Graph
-from ractgraph.graph.views import trial_views
 from ractgraph.methods import matcher
 from ractgraph.methods.resources import resources_for
 from ractgraph.model.options import MatchOptions
 from ractgraph.problem import Problem
+from ractgraph.store import Graph
+from ractgraph.store.views import trial_views
 
 
 @dataclass

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from ractgraph.catalog.ingest import save
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph
-from ractgraph.graph import schemas as store
 from ractgraph.model.options import MatchOptions
 from ractgraph.pipeline import MatchResult, match
 from ractgraph.solving import warm_up
 from ractgraph.sources import ReadOptions, read_schema
+from ractgraph.store import Graph
+from ractgraph.store import schemas as store
 
 FOLDER = Path(__file__).parent
 _ORIGIN = "ractgraph demo"

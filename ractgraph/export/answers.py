@@ -9,11 +9,11 @@ from ractgraph.export.expressions import read_expression
 from ractgraph.export.feeds import Answer
 from ractgraph.export.index import Index
 from ractgraph.export.plan import Fill, Plan, TablePlan, make_plan
-from ractgraph.graph import Graph, names, results
 from ractgraph.model.records import Decision, Mapping, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.verdicts import take_step
+from ractgraph.store import Graph, names, results
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from ractgraph.export.direction import plan_between
 from ractgraph.export.index import ColumnRef
 from ractgraph.export.plan import Conflict, Fill, Plan
 from ractgraph.export.questions import Question
-from ractgraph.graph import Graph
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.store import Graph
 
 
 class Coverage(BaseModel):

@@ -17,9 +17,9 @@ from ractgraph.export.direction import plan_between
 from ractgraph.export.index import TableRef
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.sql import remarks, select, warn_of_gaps
-from ractgraph.graph import Graph
 from ractgraph.plumbing.files import write_text
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.store import Graph
 
 log = logging.getLogger(__name__)
 

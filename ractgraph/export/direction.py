@@ -4,7 +4,7 @@ from itertools import permutations
 
 from ractgraph.errors import RactgraphError
 from ractgraph.export.plan import Plan, make_plan
-from ractgraph.graph import Graph, results, runs, schemas
+from ractgraph.store import Graph, results, runs, schemas
 
 
 def directions(graph: Graph, source: str | None, target: str | None) -> list[tuple[str, str]]:

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, decisions, results, schemas
 from ractgraph.importing.cells import as_csv_text
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.store import Graph, decisions, results, schemas
 
 _ENDS = ("source_schema", "source_table", "source_column", "target_schema", "target_table")
 NAME_FIELDS = (*_ENDS, "target_column")

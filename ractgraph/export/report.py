@@ -12,9 +12,9 @@ from ractgraph.export.coverage import coverage_of
 from ractgraph.export.direction import directions
 from ractgraph.export.picture import picture
 from ractgraph.export.plan import Plan, make_plan
-from ractgraph.graph import Graph, results
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.store import Graph, results
 
 MAX_PAIRS = 50
 

@@ -12,9 +12,9 @@ from ractgraph.export.index import Index, TableRef
 from ractgraph.export.joins import Path
 from ractgraph.export.plan import Fill, Plan, TablePlan
 from ractgraph.export.questions import Question
-from ractgraph.graph import Graph
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.store import Graph
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph.edges import known_status
 from ractgraph.importing.cells import Exported, from_csv_text, note_digest
 from ractgraph.importing.finder import Finder, Names
 from ractgraph.importing.headings import (
@@ -25,6 +24,7 @@ from ractgraph.importing.headings import (
 from ractgraph.model.records import Decision, Verdict
 from ractgraph.model.schema import split_uid
 from ractgraph.sources.grid import Grid, heading, read_grids
+from ractgraph.store.edges import known_status
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ractgraph.graph import Transaction
+from ractgraph.store import Transaction
 
 
 @dataclass

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, Transaction, decisions, names, runs
-from ractgraph.graph import schemas as store
 from ractgraph.matching.priority import most_informative
 from ractgraph.model.records import ColumnPair, Decision, Verdict, standing
 from ractgraph.model.schema import make_uid
 from ractgraph.review.cards import Card, Option, find_options, load_card
 from ractgraph.review.verdicts import Latest, Step, check_unmatched, take_step, undo
+from ractgraph.store import Graph, Transaction, decisions, names, runs
+from ractgraph.store import schemas as store
 
 _FETCHED = 300  # of suggestions, and as many of unmatched columns
 _EXAMINED = 3000

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import Graph, Transaction, decisions, names
-from ractgraph.graph import schemas as store
 from ractgraph.model.records import Decision, Verdict, standing
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.store import Graph, Transaction, decisions, names
+from ractgraph.store import schemas as store
 
 MAX_NOTE_LENGTH = 10_000
 

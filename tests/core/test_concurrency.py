@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import ractgraph
-from ractgraph.graph import decisions
 from ractgraph.model.records import Decision
+from ractgraph.store import decisions
 from tests.support import QUICK, ask, pair, statuses
 
 EMAIL = pair("shop.customers.email", "erp.client.email_address")

@@ -3,8 +3,8 @@ import pytest
 import ractgraph
 from ractgraph import ConfirmationNeeded, RactgraphError, ReadOptions
 from ractgraph.examples import FOLDER
-from ractgraph.graph import decisions, schemas
 from ractgraph.model.records import Decision
+from ractgraph.store import decisions, schemas
 from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, statuses
 
 CITY = pair("shop.customers.city", "erp.client.town")

@@ -9,8 +9,8 @@ import ractgraph
 from ractgraph import MatchOptions, RactgraphError
 from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.examples import FOLDER
-from ractgraph.graph import runs
 from ractgraph.overlap import containment, keep_comparable_sketches
+from ractgraph.store import runs
 from tests.support import ERP, QUICK, SHOP, ask, dictionary, everything, pair, scores, statuses
 
 RACT = MatchOptions(method="ract", encoder=SMALL_ENCODER, epochs=3, folds=2)

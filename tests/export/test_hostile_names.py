@@ -16,9 +16,9 @@ from ractgraph.export.dialects import DIALECTS, Writer
 from ractgraph.export.lists import export_matches
 from ractgraph.export.plan import make_plan
 from ractgraph.export.report import render
-from ractgraph.graph import decisions, results
 from ractgraph.importing.apply import import_decisions
 from ractgraph.model.schema import make_uid
+from ractgraph.store import decisions, results
 from tests.browser import CHROMIUM, needs_chromium
 from tests.export.builders import (
     HOSTILE,

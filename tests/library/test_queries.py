@@ -7,10 +7,10 @@ from zipfile import ZipFile
 import pytest
 
 from ractgraph import RactgraphError, review
-from ractgraph.graph import decisions, queries
-from ractgraph.graph.library import library, query
 from ractgraph.lineage import lineage_of
 from ractgraph.model.schema import split_uid
+from ractgraph.store import decisions, queries
+from ractgraph.store.library import library, query
 from tests.review.world import (
     SUGGESTED,
     cypher,

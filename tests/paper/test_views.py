@@ -4,9 +4,9 @@ import networkx
 import pytest
 
 from ractgraph.evaluation.scenario import load_scenario
-from ractgraph.graph.views import trial_views
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.ract.augmentation import augment
+from ractgraph.store.views import trial_views
 from tests.support import everything
 
 # Table 1 of the RACT paper, from depth 2 on.

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from ractgraph import RactgraphError, review
-from ractgraph.graph import decisions, queries
+from ractgraph.store import decisions, queries
 from tests.review.world import cypher, edges, load, publish, set_status, table
 
 PAIRS = list(product(["l.t.a", "l.t.b"], ["r.u.a", "r.v.b"]))

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ractgraph.catalog.ingest import save
-from ractgraph.graph import runs
-from ractgraph.graph import schemas as store
 from ractgraph.model.records import Run
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.problem import Alignment, Outcome, Ranking, Suggestion
 from ractgraph.sources import ReadOptions
+from ractgraph.store import runs
+from ractgraph.store import schemas as store
 
 ODD_NAMES = ["=1+1", "<script>", "[red]", "a.b", '"; DROP', "back`tick", "[/]", "$a \x1b[2J"]
 

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.graph.connection import Transaction
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.store.connection import Transaction
 
 Kind = Literal["schema", "table", "column"]
 

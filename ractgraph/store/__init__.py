@@ -1,5 +1,5 @@
 """The only code that talks to Neo4j."""
 
-from ractgraph.graph.connection import Graph, Transaction, connect
+from ractgraph.store.connection import Graph, Transaction, connect
 
 __all__ = ["Graph", "Transaction", "connect"]

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.graph.connection import Transaction
 from ractgraph.model.changes import Changes
 from ractgraph.model.schema import Schema, Table, make_uid
+from ractgraph.store.connection import Transaction
 
 Row = dict[str, Any]
 _TABLES_PER_BATCH = 500

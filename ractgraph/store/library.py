@@ -15,9 +15,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from neo4j import graph as drawn
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.graph import decisions, names, queries
-from ractgraph.graph import schemas as store
-from ractgraph.graph.connection import Graph, Transaction
+from ractgraph.store import decisions, names, queries
+from ractgraph.store import schemas as store
+from ractgraph.store.connection import Graph, Transaction
 
 _PARAMETER = re.compile(r"\$(\w+)( \(optional\))?: (.*)")
 _WRITERS = ("accept", "reject")

@@ -6,12 +6,12 @@ from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from ractgraph.graph import decisions
-from ractgraph.graph.connection import Graph, Transaction
-from ractgraph.graph.edges import Pair, Properties
 from ractgraph.model.records import Run
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.plumbing.progress import track
+from ractgraph.store import decisions
+from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.edges import Pair, Properties
 
 if TYPE_CHECKING:  # these import numpy, which a command that only reads has no use for
     from ractgraph.problem import Floats, Indices, Outcome

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import decisions, schemas
-from ractgraph.graph.connection import Graph, Transaction
-from ractgraph.graph.edges import known_status
 from ractgraph.model.records import ColumnPair, Mapping, TablePair, TablePrediction, standing
 from ractgraph.model.schema import make_uid
+from ractgraph.store import decisions, schemas
+from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.edges import known_status
 
 _PARTS = ("uid", "schema", "table", "column")
 

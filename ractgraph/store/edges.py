@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ractgraph.graph.connection import Transaction
 from ractgraph.model.records import Decision, Verdict
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.store.connection import Transaction
 
 Pair = tuple[str, str]
 Properties = dict[str, Any]

@@ -11,9 +11,9 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavaila
 
 from ractgraph import server
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import migrations, queries
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
+from ractgraph.store import migrations, queries
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from uuid import uuid4
 
 from ractgraph.errors import RactgraphError
-from ractgraph.graph import queries, schemas
-from ractgraph.graph.connection import Graph, Transaction
 from ractgraph.model.changes import compare
 from ractgraph.model.choices import Direction
 from ractgraph.model.schema import Schema, make_uid
+from ractgraph.store import queries, schemas
+from ractgraph.store.connection import Graph, Transaction
 
 MAX_VIEWS = 500_000
 

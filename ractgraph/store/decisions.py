@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 from getpass import getuser
 from itertools import permutations
 
-from ractgraph.graph import migrations
-from ractgraph.graph.connection import Graph, Transaction
-from ractgraph.graph.edges import Edge, Pair, Properties, known_status, reconcile
 from ractgraph.model.records import Decision, Verdict, standing
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.store import migrations
+from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.edges import Edge, Pair, Properties, known_status, reconcile
 
 log = logging.getLogger(__name__)
 
