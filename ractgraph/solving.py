@@ -14,7 +14,7 @@ from ractgraph.store import Graph, runs
 from ractgraph.store.views import views
 
 if TYPE_CHECKING:
-    from ractgraph.problem import Outcome
+    from ractgraph.matching.problem import Outcome
 
 
 @dataclass
@@ -31,17 +31,17 @@ class Job:
 
 def warm_up(settings: Settings, options: MatchOptions) -> None:
     """Load the method. A first download that fails must do so before anything is written."""
-    from ractgraph.methods import Resources, matcher
+    from ractgraph.matching.methods import Resources, matcher
 
     Resources(settings).encoder(options.encoder or matcher(options.method).ENCODER).check()
 
 
 def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
     """Needs the writer's lock. Nothing is written for the pairs of schemas in `skip`."""
-    from ractgraph.methods import matcher
-    from ractgraph.methods.feedback import feedback
-    from ractgraph.methods.resources import resources_for
-    from ractgraph.problem import Problem
+    from ractgraph.matching.feedback import feedback
+    from ractgraph.matching.methods import matcher
+    from ractgraph.matching.problem import Problem
+    from ractgraph.matching.resources import resources_for
 
     options = job.options
     keep_comparable_sketches(job.schemas.values())

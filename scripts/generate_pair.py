@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from ractgraph.encoding.words import english
+from ractgraph.matching.encoding.lexicon import english
 from ractgraph.model.schema import Schema
 from ractgraph.training.design import Designer, Field, Plan
 from ractgraph.training.fabrication import Labelled, label

@@ -17,11 +17,11 @@ from typing import NamedTuple, get_args
 from ractgraph.errors import RactgraphError
 from ractgraph.evaluation.metrics import Figures, average, score_outcome
 from ractgraph.evaluation.scenario import Scenario, column_names
-from ractgraph.methods import Resources, matcher
+from ractgraph.matching.methods import Resources, matcher
+from ractgraph.matching.problem import Problem
 from ractgraph.model.choices import Method
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.schema import Schema
-from ractgraph.problem import Problem
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
 

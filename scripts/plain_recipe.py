@@ -16,10 +16,10 @@ from sentence_transformers import SentenceTransformer
 from torch import nn
 
 from ractgraph import Schema, read_schema
-from ractgraph.encoding.serializations import ColumnSerializer
-from ractgraph.methods.paper import ENCODER, TOP_T
-from ractgraph.ract.augmentation import augment
-from ractgraph.ract.training import Training, training_rows
+from ractgraph.matching.encoding.serializations import ColumnSerializer
+from ractgraph.matching.paper import ENCODER, TOP_T
+from ractgraph.matching.table_model.augmentation import augment
+from ractgraph.matching.table_model.training import Training, training_rows
 
 
 def views_of_depth_two(schema: Schema) -> list[tuple[int, ...]]:

@@ -19,19 +19,25 @@ from typing import NamedTuple
 import numpy as np
 import xgboost
 
-from ractgraph.encoding.tags import column_tags
-from ractgraph.encoding.words import tokens
 from ractgraph.errors import RactgraphError
-from ractgraph.matching.hybrid import DIFFERENCES, FEATURES, SIMILARITIES, compare, embed_schema
-from ractgraph.matching.hybrid_scorer import SHIPPED, Scorer
-from ractgraph.matching.hybrid_selection import one_to_one
+from ractgraph.matching.encoding.lexicon import tokens
+from ractgraph.matching.encoding.tags import column_tags
+from ractgraph.matching.hybrid.features import (
+    DIFFERENCES,
+    FEATURES,
+    SIMILARITIES,
+    compare,
+    embed_schema,
+)
+from ractgraph.matching.hybrid.method import ENCODER
+from ractgraph.matching.hybrid.scorer import SHIPPED, Scorer
+from ractgraph.matching.hybrid.selection import one_to_one
+from ractgraph.matching.methods import Resources
 from ractgraph.matching.mutual import Scored
+from ractgraph.matching.problem import Floats
 from ractgraph.matching.trees import Trees, from_booster
-from ractgraph.methods import Resources
-from ractgraph.methods.hybrid import ENCODER
 from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.plumbing.progress import track
-from ractgraph.problem import Floats
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.rows import sample_rows

@@ -15,13 +15,13 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import ractgraph
-from ractgraph.matching.pairing import begin
-from ractgraph.matching.scorer import SHIPPED, Scorer
-from ractgraph.methods import Resources
-from ractgraph.methods import graph as method
+from ractgraph.matching.graph import method
+from ractgraph.matching.graph.pairing import begin
+from ractgraph.matching.graph.scorer import SHIPPED, Scorer
+from ractgraph.matching.methods import Resources
+from ractgraph.matching.problem import Problem
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.progress import track
-from ractgraph.problem import Problem
 from ractgraph.store.views import trial_views
 from ractgraph.training.fitting import Example, best_threshold, fit_stages
 from scripts.corpus import corpus

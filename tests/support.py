@@ -3,7 +3,7 @@
 import csv
 
 from ractgraph import MatchOptions
-from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 
 QUICK = MatchOptions(method="cosine", encoder=SMALL_ENCODER, threshold=0.5)
 QUICK_FLAGS = ("--method", "cosine", "--encoder", SMALL_ENCODER, "--threshold", "0.5")

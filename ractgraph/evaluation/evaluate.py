@@ -8,10 +8,10 @@ from statistics import pstdev
 from ractgraph.errors import RactgraphError
 from ractgraph.evaluation.metrics import Figures, average, score_outcome
 from ractgraph.evaluation.scenario import Scenario, load_scenario
-from ractgraph.methods import matcher
-from ractgraph.methods.resources import resources_for
+from ractgraph.matching.methods import matcher
+from ractgraph.matching.problem import Problem
+from ractgraph.matching.resources import resources_for
 from ractgraph.model.options import MatchOptions
-from ractgraph.problem import Problem
 from ractgraph.store import Graph
 from ractgraph.store.views import trial_views
 

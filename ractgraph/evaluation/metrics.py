@@ -7,7 +7,7 @@ from typing import TypeVar
 from zlib import crc32
 
 from ractgraph.evaluation.scenario import Name, Scenario, column_names
-from ractgraph.problem import Floats, Indices, Outcome
+from ractgraph.matching.problem import Floats, Indices, Outcome
 
 T = TypeVar("T")
 Pairs = set[tuple[Name, Name]]

@@ -1,1 +1,1 @@
-"""Candidates, evidence, table alignment, scoring and selection. Arrays in, arrays out."""
+"""From a Problem to an Outcome, by any of the methods. Nothing here knows of Neo4j."""

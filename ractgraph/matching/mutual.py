@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ractgraph.matching.problem import Alignment, Feedback, Ranking, Suggestion
 from ractgraph.model.schema import Schema
-from ractgraph.problem import Alignment, Feedback, Ranking, Suggestion
 
 Scored = tuple[int, int, float]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ractgraph.problem import Floats, Indices
+from ractgraph.matching.problem import Floats, Indices
 
 
 def ranges(starts: Indices, stops: Indices) -> tuple[Indices, Indices]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat, model_validator
 
-from ractgraph.problem import Floats, Indices
+from ractgraph.matching.problem import Floats, Indices
 
 _CELLS_PER_BLOCK = 600_000
 

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.matching.priority import most_informative
 from ractgraph.model.records import ColumnPair, Decision, Verdict, standing
 from ractgraph.model.schema import make_uid
 from ractgraph.review.cards import Card, Option, find_options, load_card
+from ractgraph.review.priority import most_informative
 from ractgraph.review.verdicts import Latest, Step, check_unmatched, take_step, undo
 from ractgraph.store import Graph, Transaction, decisions, names, runs
 from ractgraph.store import schemas as store

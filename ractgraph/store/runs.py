@@ -14,7 +14,7 @@ from ractgraph.store.connection import Graph, Transaction
 from ractgraph.store.edges import Pair, Properties
 
 if TYPE_CHECKING:  # these import numpy, which a command that only reads has no use for
-    from ractgraph.problem import Floats, Indices, Outcome
+    from ractgraph.matching.problem import Floats, Indices, Outcome
 
 Step = Callable[[Transaction], object]
 

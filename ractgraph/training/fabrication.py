@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from random import Random
 
+from ractgraph.matching.problem import SchemaPair
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
-from ractgraph.problem import SchemaPair
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.keys import infer_keys
 from ractgraph.training.design import Designer, Field, Plan

@@ -9,15 +9,15 @@ import numpy as np
 import xgboost
 from scipy.optimize import nnls
 
-from ractgraph.matching import steps
-from ractgraph.matching.answer import contenders
-from ractgraph.matching.layout import Flags
-from ractgraph.matching.pairing import Level, Pairing
-from ractgraph.matching.scorer import Stage, matrix
-from ractgraph.matching.thirds import add_agreement
+from ractgraph.matching.graph import steps
+from ractgraph.matching.graph.answer import contenders
+from ractgraph.matching.graph.layout import Flags
+from ractgraph.matching.graph.pairing import Level, Pairing
+from ractgraph.matching.graph.scorer import Stage, matrix
+from ractgraph.matching.graph.third_schemas import add_agreement
+from ractgraph.matching.problem import Floats, Indices, SchemaPair
+from ractgraph.matching.table_model.network import sigmoid
 from ractgraph.matching.trees import from_booster
-from ractgraph.problem import Floats, Indices, SchemaPair
-from ractgraph.ract.network import sigmoid
 from ractgraph.training.fabrication import Labelled, Pairs
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache
 from random import Random
 
-from ractgraph.encoding.words import abbreviations
+from ractgraph.matching.encoding.lexicon import abbreviations
 
 _TYPES = {
     "INTEGER": ("id", "count", "year", "month", "day"),

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from random import Random
 
-from ractgraph.encoding.words import english
+from ractgraph.matching.encoding.lexicon import english
 
 Maker = Callable[[Random], str]
 

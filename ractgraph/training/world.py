@@ -12,7 +12,7 @@ name, in a role, and `*` marks a part of the primary key. After a colon stands a
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ractgraph.encoding.words import Lexicon, synonyms
+from ractgraph.matching.encoding.lexicon import Lexicon, synonyms
 from ractgraph.model.schema import Column, Schema
 
 

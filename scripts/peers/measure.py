@@ -21,7 +21,7 @@ import psutil
 
 from ractgraph.evaluation.metrics import Figures, score_outcome
 from ractgraph.evaluation.scenario import Scenario, column_names, load_scenario
-from ractgraph.problem import Outcome, Ranking
+from ractgraph.matching.problem import Outcome, Ranking
 from scripts.measure_pairs import load_pair, pair_folders
 
 PACKAGES = {

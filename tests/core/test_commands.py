@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from tests.support import QUICK_FLAGS, SHOP, ask, dictionary, everything
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import ractgraph
 from ractgraph import MatchOptions, RactgraphError
-from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.examples import FOLDER
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.overlap import containment, keep_comparable_sketches
 from ractgraph.store import runs
 from tests.support import ERP, QUICK, SHOP, ask, dictionary, everything, pair, scores, statuses

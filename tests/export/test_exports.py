@@ -7,7 +7,6 @@ import re
 import pytest
 
 import ractgraph
-from ractgraph.encoding.runtimes import SMALL_ENCODER
 from ractgraph.errors import RactgraphError
 from ractgraph.export.answers import map_column
 from ractgraph.export.coverage import coverage
@@ -17,6 +16,7 @@ from ractgraph.export.picture import picture
 from ractgraph.export.plan import make_plan
 from ractgraph.export.report import export_report
 from ractgraph.export.sql import export_sql
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.plumbing.files import write_text
 from ractgraph.review import accept, no_match, reject
 from ractgraph.sources.grid import read_grids

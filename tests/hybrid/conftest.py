@@ -1,10 +1,11 @@
 import pytest
 
-from ractgraph.encoding.runtimes import SMALL_ENCODER
-from ractgraph.methods import Resources, hybrid
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.hybrid import method as hybrid
+from ractgraph.matching.methods import Resources
+from ractgraph.matching.problem import Problem
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.schema import Column, Schema, Table
-from ractgraph.problem import Problem
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
 

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ractgraph.errors import RactgraphError
-from ractgraph.matching.hybrid_scorer import SHIPPED, load_scorer
-from ractgraph.matching.hybrid_selection import one_to_one
-from ractgraph.methods import hybrid
-from ractgraph.problem import Feedback
+from ractgraph.matching.hybrid import method as hybrid
+from ractgraph.matching.hybrid.scorer import SHIPPED, load_scorer
+from ractgraph.matching.hybrid.selection import one_to_one
+from ractgraph.matching.problem import Feedback
 
 COUNTRIES = ["France", "Peru", "Japan", "Kenya", "Canada", "Norway", "Chile", "India"] * 3
 FRUIT = ["apple", "pear", "plum", "cherry", "mango", "lemon", "fig", "grape"] * 3

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.model.options import MatchOptions
 from scripts.measure_pairs import load_pair, macro_f1, measure
 from scripts.train_hybrid import KINDS, fabricate, train

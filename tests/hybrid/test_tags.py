@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ractgraph.encoding import tags
 from ractgraph.errors import RactgraphError
+from ractgraph.matching.encoding import tags
 
 MODEL = "google/flan-t5-small"
 

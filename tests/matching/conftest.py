@@ -3,9 +3,10 @@ from itertools import permutations
 import pytest
 
 from ractgraph import MatchOptions, Settings, read_schema
-from ractgraph.methods import Resources, graph
-from ractgraph.methods.feedback import feedback
-from ractgraph.problem import Problem
+from ractgraph.matching.feedback import feedback
+from ractgraph.matching.graph import method as graph
+from ractgraph.matching.methods import Resources
+from ractgraph.matching.problem import Problem
 from tests.support import dictionary
 
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from ractgraph import Decision, MatchOptions, RactgraphError
-from ractgraph.matching import shortlist
-from ractgraph.matching.scorer import KINDS, SHIPPED, load_scorer
-from ractgraph.methods import graph, hybrid
-from ractgraph.ract.network import sigmoid
+from ractgraph.matching.graph import method as graph
+from ractgraph.matching.graph import shortlist
+from ractgraph.matching.graph.scorer import KINDS, SHIPPED, load_scorer
+from ractgraph.matching.hybrid import method as hybrid
+from ractgraph.matching.table_model.network import sigmoid
 
 CLUB = {
     "member": ["id*", "first_name", "last_name", "email", "address_id>address.id"],

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ractgraph.encoding.words import Lexicon
 from ractgraph.matching import sparse
-from ractgraph.matching.priority import most_informative
+from ractgraph.matching.encoding.lexicon import Lexicon
 from ractgraph.model.records import ColumnPair
 from ractgraph.model.schema import Column, Schema, Table
+from ractgraph.review.priority import most_informative
 
 GROUPED = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), min_size=1)
 

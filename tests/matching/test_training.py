@@ -4,7 +4,7 @@ import pytest
 
 from ractgraph import MatchOptions
 from ractgraph.evaluation.scenario import load_scenario
-from ractgraph.methods.graph import ENCODER
+from ractgraph.matching.graph.method import ENCODER
 from ractgraph.training.fabrication import fabricate
 from ractgraph.training.world import written_worlds
 from scripts import corpus, generate_pair, train_scorer

@@ -1,9 +1,9 @@
 import numpy as np
 
 from ractgraph import Settings
-from ractgraph.encoding import runtimes
-from ractgraph.encoding.encoder import Encoder
-from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding import runtimes
+from ractgraph.matching.encoding.encoder import Encoder
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 
 TEXTS = ["postal code", "zip", "the weight of a parcel, in grams", "zip", "unit price"]
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ractgraph
-from ractgraph.encoding.serializations import ColumnSerializer, table_document
-from ractgraph.matching.blocking import nearest_in_tables
+from ractgraph.matching.encoding.serializations import ColumnSerializer, table_document
+from ractgraph.matching.search import nearest_in_tables
+from ractgraph.matching.table_model import network
+from ractgraph.matching.table_model.augmentation import augment
+from ractgraph.matching.table_model.training import Training, train, training_rows
 from ractgraph.model.schema import Column, Schema, Table
-from ractgraph.ract import network
-from ractgraph.ract.augmentation import augment
-from ractgraph.ract.training import Training, train, training_rows
 from tests.support import SHOP, dictionary
 
 

@@ -4,8 +4,8 @@ import networkx
 import pytest
 
 from ractgraph.evaluation.scenario import load_scenario
+from ractgraph.matching.table_model.augmentation import augment
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
-from ractgraph.ract.augmentation import augment
 from ractgraph.store.views import trial_views
 from tests.support import everything
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ractgraph.catalog.ingest import save
+from ractgraph.matching.problem import Alignment, Outcome, Ranking, Suggestion
 from ractgraph.model.records import Run
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
-from ractgraph.problem import Alignment, Outcome, Ranking, Suggestion
 from ractgraph.sources import ReadOptions
 from ractgraph.store import runs
 from ractgraph.store import schemas as store

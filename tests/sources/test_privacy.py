@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from ractgraph.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from tests.support import SHOP, dictionary, everything
 
 

@@ -1,0 +1,125 @@
+"""Things that databases of every kind store, told from the words of a column's name."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from ractgraph.matching.encoding.lexicon import Words
+from ractgraph.model.schema import Column
+
+# The first that fits is the column's concept.
+_CONCEPTS = {
+    "given": r"(first|given|christian) name|fore ?name",
+    "family": r"(last|family) name|sur ?name",
+    "middle": r"middle (name|initial)",
+    "email": r"\be ?mail\b",
+    "url": r"\b(url|uri|web|website|homepage|webpage)\b",
+    "network": r"\b(ip|mac|network) address",
+    "fax": r"\bfax\b",
+    "phone": r"\b(phone|mobile)\b",
+    "postal": r"\b(postal|post code)\b",
+    "key": r"\b(id|key)$",
+    "street": r"\bstreet\b|address (line|\d)",
+    "city": r"\b(city|town|locality)\b",
+    "state": r"\b(state|province|county|district|region)\b",
+    "country": r"\b(country|nation)\b",
+    "address": r"\baddress$",
+    "latitude": r"\blatitude\b",
+    "longitude": r"\blongitude\b",
+    "gender": r"\b(gender|sex)\b",
+    "year": r"\byear\b",
+    "month": r"\bmonth\b",
+    "moment": r"\b(date|time|timestamp)\b|ed (at|on)$",
+    "day": r"\bday\b",
+    "flag": r"^(is|has) |\b(flag|indicator)$",
+    "status": r"\bstatus\b",
+    "ratio": r"\b(percent|percentage|ratio)\b",
+    "quantity": r"\b(quantity|count)\b|number of",
+    "money": r"\b(price|cost|amount|fee|charge|salary|balance|total|fare|wage)\b",
+    "image": r"\b(image|photo|picture|logo)$",
+    "note": r"\b(description|comment|note|remark|detail|summary)$",
+    "kind": r"\b(type|category|kind|class)$",
+    "code": r"\b(code|number|reference)$",
+    "name": r"\b(name|title)\b",
+}
+CONCEPTS = ("", *_CONCEPTS)
+_BY_MASKING = {"email": "email", "phone": "phone", "address": "address", "person": "name"}
+PARTS = {
+    "name": ("given", "family", "middle"),
+    "address": ("street", "city", "state", "postal", "country"),
+    "moment": ("year", "month", "day"),
+}
+
+# Words for the form of a value, which leave open what it is about.
+FORM_WORDS = tuple(
+    "id key number code reference name date time timestamp year month day of at on value".split()  # noqa: SIM905
+)
+PEOPLE = "person customer employee member user author contact student full"
+BEGINNINGS = "start begin from opening first in arrival"
+ENDINGS = "end finish until closing last out departure"
+THINGS = "product place company category document event store file item"
+
+_OPPOSITES = (
+    ("start begin from opening first effective", "end finish through until closing last expiry"),
+    ("minimum low lower lowest", "maximum high upper highest"),
+    ("created creation inserted added", "updated update modified changed edited"),
+    ("birth born", "death died"),
+    ("origin source departure sender", "destination target arrival recipient"),
+    ("planned scheduled expected estimated required due", "actual completed"),
+    ("net excluding", "gross including"),
+    ("debit", "credit"),
+    ("old previous", "new next"),
+    ("bill billing invoice", "ship shipping deliver delivery"),
+    ("buyer customer buy", "seller supplier vendor sell"),
+)
+_POLES = {
+    word: (axis, sign)
+    for axis, poles in enumerate(_OPPOSITES)
+    for sign, words in zip((1, -1), poles, strict=True)
+    for word in words.split()
+}
+
+FAMILIES = ("", "time", "flag", "real", "integer", "number", "binary", "text")
+_TYPES = {
+    "time": r"date|time|year",
+    "flag": r"bool|^bit\b",
+    "real": r"float|double|real|money|\(\d+, *[1-9]",
+    "integer": r"^(tiny|small|medium|big|u)?int(eger|\d|\b)|serial|long$"
+    r"|(number|numeric|decimal) *\(",
+    "number": r"number|numeric|dec",
+    "binary": r"blob|binary|bytea|image|raw",
+    "text": r".",
+}
+_KINDS = {"date": "time", "boolean": "flag", "decimal": "real", "integer": "integer"}
+
+
+@cache
+def _first_fit(text: str, of_types: bool) -> str:
+    patterns = _TYPES if of_types else _CONCEPTS
+    return next((name for name, pattern in patterns.items() if re.search(pattern, text)), "")
+
+
+def concept(words: Words, table: Words, column: Column) -> int:
+    found = _first_fit(" ".join(words), False) or _BY_MASKING.get(column.masked or "", "")
+    if found == "name" and (place := _first_fit(table[-1], False)) in PARTS["address"]:
+        found = place  # the name in a table of cities is a city
+    return CONCEPTS.index(found or ("moment" if FAMILIES[family(column)] == "time" else ""))
+
+
+def family(column: Column) -> int:
+    """The declared type's, unless the values say more."""
+    declared = _first_fit(column.type.lower(), True)
+    if column.profile and declared in ("", "number", "text"):
+        seen = _KINDS.get(column.profile.kind, "text")
+        declared = declared if (declared, seen) == ("text", "integer") else seen
+    return FAMILIES.index(declared)
+
+
+def poles(names: list[Words]) -> np.ndarray:
+    """For each name and each pair of opposites: 1, -1, or 0 where it takes neither side."""
+    found = np.zeros((len(names), len(_OPPOSITES)), np.float32)
+    for row, words in enumerate(names):
+        for axis, sign in (_POLES[word] for word in words if word in _POLES):
+            found[row, axis] += sign
+    return np.sign(found)

@@ -1,0 +1,95 @@
+"""Evidence from a pair's rivals: the other candidates of its two columns."""
+
+import numpy as np
+
+from ractgraph.matching.graph.evidence import Features, both_ways
+from ractgraph.matching.graph.pairing import Pairing
+from ractgraph.matching.problem import Floats, Indices
+from ractgraph.matching.sparse import best_other, group_max, group_sum
+from ractgraph.matching.table_model.network import sigmoid
+
+NO_RIVAL = -7.0  # log-odds
+_RISES = np.linspace(0, 5, 21)
+_USUAL_SHARE = 0.4
+_USUAL_OVERLAP = 10  # past its square, the overlap grows with the root of a schema's size
+
+
+def log_odds(belief: Floats) -> Floats:
+    belief = belief.clip(1e-4, 1 - 1e-3)
+    return np.asarray(np.log(belief / (1 - belief)))
+
+
+def _as_rivals(pairing: Pairing) -> Floats:
+    """That one match is certain says little against a second: many columns feed several."""
+    level = pairing.columns
+    return np.where(level.verdicts == 0, 0, sigmoid(level.odds))
+
+
+def likeness(pairing: Pairing) -> Features:
+    """Their odds whatever their tables, kept for the later steps."""
+    return {"name.likeness": pairing.columns.odds.clip(-8, 5)}
+
+
+def leads(pairing: Pairing) -> Features:
+    """Their lead over the other candidates of either column."""
+    own = pairing.columns.odds.clip(-9, 7)
+    belief = pairing.columns.belief()
+    odds = log_odds(_as_rivals(pairing))
+    wholes = pairing.wholes()
+    concepts = pairing.b.concepts[pairing.j], pairing.a.concepts[pairing.i]
+
+    def lead(groups: Indices, side: int) -> Floats:
+        """The parts of one whole are no rivals to each other."""
+        whole = wholes[side]
+        rival = best_other(groups, odds, NO_RIVAL)
+        if whole.any():
+            plain = group_max(groups, np.where(whole, NO_RIVAL, odds), floor=NO_RIVAL)
+            codes = groups[whole] << 32 | concepts[side][whole]
+            same_part = np.unique(codes, return_inverse=True)[1]
+            rival[whole] = np.maximum(
+                plain[groups[whole]], best_other(same_part, odds[whole], NO_RIVAL)
+            )
+        return np.asarray(own - rival)
+
+    inside = pairing.in_table
+    found = both_ways("rivals.lead", lead(pairing.i, 0), lead(pairing.j, 1))
+    found |= both_ways("rivals.lead_in_table", lead(inside[0], 0), lead(inside[1], 1))
+    plain = belief * ~(pairing.a.foreign[pairing.i] | pairing.b.foreign[pairing.j])
+    beside = group_sum(pairing.cells, plain)[pairing.cells] + plain
+    beside -= sum(group_sum(groups, plain)[groups] for groups in inside)
+    found["tables.beside"] = np.sqrt(beside.clip(0, 9))
+    return found
+
+
+def contest(pairing: Pairing) -> Features:
+    """How many like columns of their tables have found a match elsewhere.
+
+    Two tables of people share names and phones without being about the same people.
+    """
+    belief, alike = _as_rivals(pairing), sigmoid(pairing.columns.features["name.likeness"])
+    rival = np.maximum(*(best_other(end, belief) for end in (pairing.i, pairing.j)))
+    lost = alike * (rival - belief).clip(min=0)
+    others = group_sum(pairing.cells, lost)[pairing.cells] - lost
+    return {"tables.uncontested": -np.sqrt(others.clip(0, 4))}
+
+
+def shares(pairing: Pairing) -> Features:
+    """Their share of either column's odds, whatever the scale of those."""
+    odds = np.exp(pairing.columns.odds.clip(-20, 7))
+    found = (
+        np.log(odds / group_sum(end, odds)[end]).clip(min=-6) for end in (pairing.i, pairing.j)
+    )
+    return both_ways("rivals.share", *found)
+
+
+def shortfall(pairing: Pairing) -> Features:
+    """How far all odds must rise for the smaller schema to have its usual share of counterparts.
+
+    Schemas on one topic have something in common, even where their words hardly agree.
+    """
+    odds = pairing.columns.odds
+    best = min((group_max(end, odds, floor=-20) for end in (pairing.i, pairing.j)), key=len)
+    usual = _USUAL_SHARE * min(len(best), _USUAL_OVERLAP * len(best) ** 0.5)
+    rise = np.interp(usual, sigmoid(best + _RISES[:, None]).sum(1), _RISES)
+    topic = pairing.tables.features["tables.topic"][0]
+    return {"tables.shortfall": np.full(len(odds), rise * topic, np.float32)}

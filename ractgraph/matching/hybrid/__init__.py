@@ -1,0 +1,1 @@
+"""The method `hybrid`. `method.py` tells its story."""
