@@ -10,8 +10,6 @@ from .catalog.rename import orphaned_decisions as orphaned_decisions
 from .catalog.rename import rename as rename
 from .errors import ConfirmationNeeded as ConfirmationNeeded
 from .errors import RactgraphError as RactgraphError
-from .evaluation.evaluate import evaluate as evaluate
-from .examples import demo as demo
 from .explanation import explain as explain
 from .export.answers import map_column as map_column
 from .export.coverage import coverage as coverage
@@ -27,8 +25,6 @@ from .lineage import lineage_of as lineage_of
 from .model.options import MatchOptions as MatchOptions
 from .model.records import Decision as Decision
 from .model.schema import Schema as Schema
-from .pipeline import match as match
-from .pipeline import train as train
 from .review.queue import ReviewQueue as ReviewQueue
 from .review.verdicts import accept as accept
 from .review.verdicts import clear as clear
@@ -37,6 +33,11 @@ from .review.verdicts import list_decisions as list_decisions
 from .review.verdicts import no_match as no_match
 from .review.verdicts import reject as reject
 from .review.verdicts import undo as undo
+from .runs.demo import demo as demo
+from .runs.evaluation.evaluate import evaluate as evaluate
+from .runs.pipeline import match as match
+from .runs.pipeline import train as train
+from .runs.worker import watch as watch
 from .settings import Settings as Settings
 from .sources import ReadOptions as ReadOptions
 from .sources import read_schema as read_schema
@@ -49,4 +50,3 @@ from .store.results import candidates as candidates
 from .store.results import mapping as mapping
 from .store.results import matches as matches
 from .store.results import predicted_tables as predicted_tables
-from .worker import watch as watch

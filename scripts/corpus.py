@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 
 from ractgraph.errors import RactgraphError
-from ractgraph.evaluation.scenario import Scenario, column_names, load_scenario
 from ractgraph.model.schema import Schema
+from ractgraph.runs.evaluation.scenario import Scenario, column_names, load_scenario
 from ractgraph.sources import read_schema
 from ractgraph.training.fabrication import Labelled, Pairs, fabricate
 from ractgraph.training.world import world_of, written_worlds

@@ -17,13 +17,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ractgraph
-from ractgraph.evaluation.metrics import Figures, score_outcome, top_columns
-from ractgraph.evaluation.scenario import Scenario, load_scenario
 from ractgraph.matching.graph import method
 from ractgraph.matching.graph.scorer import KINDS, load_scorer
 from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Outcome
 from ractgraph.model.schema import Schema, Table
+from ractgraph.runs.evaluation.metrics import Figures, score_outcome, top_columns
+from ractgraph.runs.evaluation.scenario import Scenario, load_scenario
 from ractgraph.sources.keys import infer_keys
 from scripts.train_scorer import gather, problem_of, train
 

@@ -15,13 +15,13 @@ from statistics import fmean, harmonic_mean
 from typing import NamedTuple, get_args
 
 from ractgraph.errors import RactgraphError
-from ractgraph.evaluation.metrics import Figures, average, score_outcome
-from ractgraph.evaluation.scenario import Scenario, column_names
 from ractgraph.matching.methods import Resources, matcher
 from ractgraph.matching.problem import Problem
 from ractgraph.model.choices import Method
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.schema import Schema
+from ractgraph.runs.evaluation.metrics import Figures, average, score_outcome
+from ractgraph.runs.evaluation.scenario import Scenario, column_names
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
 

@@ -13,9 +13,9 @@ from matplotlib import pyplot
 
 import ractgraph
 from ractgraph import Graph, MatchOptions
-from ractgraph.evaluation.metrics import TOP_K, TOP_T, Figures
-from ractgraph.evaluation.scenario import Scenario, load_scenario
 from ractgraph.model.choices import Serialization
+from ractgraph.runs.evaluation.metrics import TOP_K, TOP_T, Figures
+from ractgraph.runs.evaluation.scenario import Scenario, load_scenario
 from ractgraph.store.views import trial_views
 
 # Each row of the paper's Table 3, with its "Mean(all)" recall at top-t 1 to 5.

@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 
 import ractgraph
-from ractgraph.evaluation.scenario import Name, Scenario, load_scenario
 from ractgraph.matching.feedback import feedback
 from ractgraph.matching.graph import method
 from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Outcome, Problem, SchemaPair
 from ractgraph.model.records import ColumnPair, Decision
 from ractgraph.review.priority import most_informative
+from ractgraph.runs.evaluation.scenario import Name, Scenario, load_scenario
 from scripts.measure_accuracy import domain_of
 from scripts.train_scorer import problem_of
 

@@ -15,7 +15,7 @@ from ractgraph.cli.schemas import describe_changes
 from ractgraph.cli.session import Yes, asking, connect
 
 if TYPE_CHECKING:
-    from ractgraph.pipeline import MatchResult
+    from ractgraph.runs.pipeline import MatchResult
     from ractgraph.settings import Settings
     from ractgraph.sources import ReadOptions
 

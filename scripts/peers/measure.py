@@ -19,9 +19,9 @@ from statistics import fmean
 import numpy as np
 import psutil
 
-from ractgraph.evaluation.metrics import Figures, score_outcome
-from ractgraph.evaluation.scenario import Scenario, column_names, load_scenario
 from ractgraph.matching.problem import Outcome, Ranking
+from ractgraph.runs.evaluation.metrics import Figures, score_outcome
+from ractgraph.runs.evaluation.scenario import Scenario, column_names, load_scenario
 from scripts.measure_pairs import load_pair, pair_folders
 
 PACKAGES = {

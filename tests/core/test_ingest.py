@@ -2,8 +2,8 @@ import pytest
 
 import ractgraph
 from ractgraph import ConfirmationNeeded, RactgraphError, ReadOptions
-from ractgraph.examples import FOLDER
 from ractgraph.model.records import Decision
+from ractgraph.runs.demo import FOLDER
 from ractgraph.store import decisions, schemas
 from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, statuses
 

@@ -7,9 +7,9 @@ import pytest
 
 import ractgraph
 from ractgraph import MatchOptions, RactgraphError
-from ractgraph.examples import FOLDER
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.overlap import containment, keep_comparable_sketches
+from ractgraph.runs.demo import FOLDER
 from ractgraph.store import runs
 from tests.support import ERP, QUICK, SHOP, ask, dictionary, everything, pair, scores, statuses
 
@@ -125,7 +125,7 @@ def test_twenty_schemas_match_at_once(graph, tmp_path):
 
 
 def test_too_many_columns_are_refused(graph, files, monkeypatch):
-    monkeypatch.setattr("ractgraph.pipeline.MAX_COLUMNS", 11)
+    monkeypatch.setattr("ractgraph.runs.pipeline.MAX_COLUMNS", 11)
     with pytest.raises(RactgraphError, match="12 columns"):
         ractgraph.match(graph, *files, options=QUICK)
     assert everything(graph) == []

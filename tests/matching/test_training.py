@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from ractgraph import MatchOptions
-from ractgraph.evaluation.scenario import load_scenario
 from ractgraph.matching.graph.method import ENCODER
+from ractgraph.runs.evaluation.scenario import load_scenario
 from ractgraph.training.fabrication import fabricate
 from ractgraph.training.world import written_worlds
 from scripts import corpus, generate_pair, train_scorer

@@ -3,9 +3,9 @@ import random
 import networkx
 import pytest
 
-from ractgraph.evaluation.scenario import load_scenario
 from ractgraph.matching.table_model.augmentation import augment
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
+from ractgraph.runs.evaluation.scenario import load_scenario
 from ractgraph.store.views import trial_views
 from tests.support import everything
 

@@ -6,8 +6,8 @@ import pytest
 
 import ractgraph
 from ractgraph import RactgraphError, review
-from ractgraph.examples import FOLDER
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
+from ractgraph.runs.demo import FOLDER
 from tests.review.world import edges, load, odd, statuses, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"

@@ -6,12 +6,12 @@ from pathlib import Path
 from statistics import pstdev
 
 from ractgraph.errors import RactgraphError
-from ractgraph.evaluation.metrics import Figures, average, score_outcome
-from ractgraph.evaluation.scenario import Scenario, load_scenario
 from ractgraph.matching.methods import matcher
 from ractgraph.matching.problem import Problem
 from ractgraph.matching.resources import resources_for
 from ractgraph.model.options import MatchOptions
+from ractgraph.runs.evaluation.metrics import Figures, average, score_outcome
+from ractgraph.runs.evaluation.scenario import Scenario, load_scenario
 from ractgraph.store import Graph
 from ractgraph.store.views import trial_views
 

@@ -11,13 +11,13 @@ from ractgraph.catalog.ingest import save
 from ractgraph.catalog.ingest import schemas as stored_schemas
 from ractgraph.catalog.inputs import Input, read_inputs
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.fingerprint import fingerprint
 from ractgraph.model.changes import Changes
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import ColumnPair, Run, standing
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.garbage import collecting_seldom
-from ractgraph.solving import Job, solve, warm_up
+from ractgraph.runs.fingerprint import fingerprint
+from ractgraph.runs.solving import Job, solve, warm_up
 from ractgraph.sources import ReadOptions
 from ractgraph.store import Graph, decisions, results, runs
 from ractgraph.store import schemas as store

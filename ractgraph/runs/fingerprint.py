@@ -17,7 +17,7 @@ def fingerprint(
         digest.update(schema.model_dump_json(exclude={"origin"}).encode())
     digest.update(repr(sorted((d.subject, d.verdict) for d in held)).encode())
     models = [Path(name) for name in (options.scorer, options.encoder, options.tags) if name]
-    for place in (Path(__file__).parent, *models):
+    for place in (Path(__file__).parents[1], *models):
         files = [place, *place.rglob("*.*")] if place.exists() else []
         times = [f.stat().st_mtime_ns for f in files if f.is_file() and f.suffix != ".pyc"]
         digest.update(repr(sorted(times)).encode())

@@ -5,13 +5,13 @@ from pathlib import Path
 from ractgraph.catalog.ingest import save
 from ractgraph.errors import RactgraphError
 from ractgraph.model.options import MatchOptions
-from ractgraph.pipeline import MatchResult, match
-from ractgraph.solving import warm_up
+from ractgraph.runs.pipeline import MatchResult, match
+from ractgraph.runs.solving import warm_up
 from ractgraph.sources import ReadOptions, read_schema
 from ractgraph.store import Graph
 from ractgraph.store import schemas as store
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).with_name("examples")
 _ORIGIN = "ractgraph demo"
 
 

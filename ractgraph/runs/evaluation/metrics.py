@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import TypeVar
 from zlib import crc32
 
-from ractgraph.evaluation.scenario import Name, Scenario, column_names
 from ractgraph.matching.problem import Floats, Indices, Outcome
+from ractgraph.runs.evaluation.scenario import Name, Scenario, column_names
 
 T = TypeVar("T")
 Pairs = set[tuple[Name, Name]]

@@ -6,8 +6,8 @@ from threading import Event
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.options import MatchOptions
-from ractgraph.pipeline import MatchResult, match
-from ractgraph.solving import warm_up
+from ractgraph.runs.pipeline import MatchResult, match
+from ractgraph.runs.solving import warm_up
 from ractgraph.store import Graph, decisions, runs
 from ractgraph.store import schemas as store
 

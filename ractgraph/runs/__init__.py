@@ -1,0 +1,1 @@
+"""Running a method on stored schemas: once, after every change, or against labels."""
