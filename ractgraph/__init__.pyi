@@ -1,4 +1,3 @@
-from .browsing import browse as browse
 from .catalog.ingest import ingest as ingest
 from .catalog.ingest import remove as remove
 from .catalog.ingest import schemas as schemas
@@ -10,21 +9,19 @@ from .catalog.rename import orphaned_decisions as orphaned_decisions
 from .catalog.rename import rename as rename
 from .errors import ConfirmationNeeded as ConfirmationNeeded
 from .errors import RactgraphError as RactgraphError
-from .explanation import explain as explain
-from .export.answers import map_column as map_column
-from .export.coverage import coverage as coverage
 from .export.dbt import export_dbt as export_dbt
 from .export.lists import export_candidates as export_candidates
 from .export.lists import export_decisions as export_decisions
 from .export.lists import export_matches as export_matches
 from .export.lists import export_tables as export_tables
 from .export.report import export_report as export_report
-from .export.sql import export_sql as export_sql
-from .importing.apply import import_decisions as import_decisions
-from .lineage import lineage_of as lineage_of
 from .model.options import MatchOptions as MatchOptions
 from .model.records import Decision as Decision
 from .model.schema import Schema as Schema
+from .review.browsing import browse as browse
+from .review.explanation import explain as explain
+from .review.files.apply import import_decisions as import_decisions
+from .review.lineage import lineage_of as lineage_of
 from .review.queue import ReviewQueue as ReviewQueue
 from .review.verdicts import accept as accept
 from .review.verdicts import clear as clear
@@ -50,3 +47,6 @@ from .store.results import candidates as candidates
 from .store.results import mapping as mapping
 from .store.results import matches as matches
 from .store.results import predicted_tables as predicted_tables
+from .transform.answers import map_column as map_column
+from .transform.coverage import coverage as coverage
+from .transform.sql import export_sql as export_sql

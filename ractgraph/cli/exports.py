@@ -13,7 +13,7 @@ from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
 
 if TYPE_CHECKING:
-    from ractgraph.export.coverage import Coverage
+    from ractgraph.transform.coverage import Coverage
 
 commands = typer.Typer()
 
@@ -121,7 +121,7 @@ def map_(
 ) -> None:
     """Answer an open question of the SQL export."""
     with connect() as graph:
-        from ractgraph.export.dialects import DEFAULT_DIALECT
+        from ractgraph.transform.dialects import DEFAULT_DIALECT
 
         decision = ractgraph.map_column(
             graph,

@@ -13,7 +13,7 @@ from ractgraph.cli.session import connect, import_graph_quickly
 from ractgraph.errors import RactgraphError
 
 if TYPE_CHECKING:
-    from ractgraph.lineage import Lineage
+    from ractgraph.review.lineage import Lineage
 
 commands = typer.Typer()
 

@@ -1,1 +1,1 @@
-"""Results as files: lists, a review workbook, SQL, dbt models, coverage and a report."""
+"""Results as files: lists, dbt models and a report."""

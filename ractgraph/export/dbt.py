@@ -12,14 +12,14 @@ import yaml
 from sqlglot import exp
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.dialects import DEFAULT_DIALECT, Writer
-from ractgraph.export.direction import plan_between
-from ractgraph.export.index import TableRef
-from ractgraph.export.plan import Fill, Plan, TablePlan
-from ractgraph.export.sql import remarks, select, warn_of_gaps
 from ractgraph.plumbing.files import write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
+from ractgraph.transform.dialects import DEFAULT_DIALECT, Writer
+from ractgraph.transform.direction import plan_between
+from ractgraph.transform.index import TableRef
+from ractgraph.transform.plan import Fill, Plan, TablePlan
+from ractgraph.transform.sql import remarks, select, warn_of_gaps
 
 log = logging.getLogger(__name__)
 

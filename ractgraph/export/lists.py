@@ -13,9 +13,9 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from ractgraph.errors import RactgraphError
-from ractgraph.importing.cells import as_csv_text
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.review.files.cells import as_csv_text
 from ractgraph.store import Graph, decisions, results, schemas
 
 _ENDS = ("source_schema", "source_table", "source_column", "target_schema", "target_table")
@@ -36,7 +36,7 @@ def export_matches(
 ) -> int:
     """Write each match once, as CSV, JSON or a review workbook, and return how many."""
     if _suffix(out) == ".xlsx" and not as_json:
-        from ractgraph.export.workbook import export_workbook
+        from ractgraph.review.files.workbook import export_workbook
 
         return export_workbook(graph, Path(out or "").expanduser(), source, target, samples)
     return _export(lambda: results.matches(graph, source, target), _PAIR_FIELDS, out, as_json)

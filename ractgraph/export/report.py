@@ -8,13 +8,13 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.coverage import coverage_of
-from ractgraph.export.direction import directions
 from ractgraph.export.picture import picture
-from ractgraph.export.plan import Plan, make_plan
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph, results
+from ractgraph.transform.coverage import coverage_of
+from ractgraph.transform.direction import directions
+from ractgraph.transform.plan import Plan, make_plan
 
 MAX_PAIRS = 50
 

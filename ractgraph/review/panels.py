@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.text import Text
 
-from ractgraph.explanation import Explanation
 from ractgraph.review.cards import Card, ColumnFacts, Option
+from ractgraph.review.explanation import Explanation
 from ractgraph.review.queue import ReviewQueue
 
 KEYS = [

@@ -12,8 +12,8 @@ from textual.containers import Horizontal
 from textual.widgets import Input, OptionList, Static
 
 from ractgraph.errors import RactgraphError
-from ractgraph.explanation import explain
 from ractgraph.review.cards import Option
+from ractgraph.review.explanation import explain
 from ractgraph.review.panels import KEYS, Panels
 from ractgraph.review.queue import ReviewQueue
 

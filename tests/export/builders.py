@@ -5,13 +5,13 @@ import shlex
 import duckdb
 
 from ractgraph.catalog.ingest import save
-from ractgraph.export.answers import checked_answer
-from ractgraph.export.dialects import Writer
-from ractgraph.export.plan import make_plan
-from ractgraph.export.sql import select
 from ractgraph.model.records import ColumnPair, Decision, Mapping, TablePair, standing
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
+from ractgraph.transform.answers import checked_answer
+from ractgraph.transform.dialects import Writer
+from ractgraph.transform.plan import make_plan
+from ractgraph.transform.sql import select
 
 HOSTILE = [
     "=1+1", "'=2+2", "@SUM(A1)", "<script>alert(1)</script>", "[red]", "a.b", '"; DROP TABLE t; --',

@@ -8,18 +8,18 @@ import pytest
 
 import ractgraph
 from ractgraph.errors import RactgraphError
-from ractgraph.export.answers import map_column
-from ractgraph.export.coverage import coverage
 from ractgraph.export.dbt import export_dbt
 from ractgraph.export.lists import export_candidates, export_matches, export_tables
 from ractgraph.export.picture import picture
-from ractgraph.export.plan import make_plan
 from ractgraph.export.report import export_report
-from ractgraph.export.sql import export_sql
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.plumbing.files import write_text
 from ractgraph.review import accept, no_match, reject
 from ractgraph.sources.grid import read_grids
+from ractgraph.transform.answers import map_column
+from ractgraph.transform.coverage import coverage
+from ractgraph.transform.plan import make_plan
+from ractgraph.transform.sql import export_sql
 from tests.export.builders import crm, mapping, schema, shop, store
 
 ENDS = ["source_schema", "source_table", "source_column", "target_schema", "target_table"]

@@ -10,15 +10,15 @@ import pytest
 import sqlglot
 import yaml
 
-from ractgraph.export.coverage import coverage_of
 from ractgraph.export.dbt import dbt_files
-from ractgraph.export.dialects import DIALECTS, Writer
 from ractgraph.export.lists import export_matches
-from ractgraph.export.plan import make_plan
 from ractgraph.export.report import render
-from ractgraph.importing.apply import import_decisions
 from ractgraph.model.schema import make_uid
+from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import decisions, results
+from ractgraph.transform.coverage import coverage_of
+from ractgraph.transform.dialects import DIALECTS, Writer
+from ractgraph.transform.plan import make_plan
 from tests.browser import CHROMIUM, needs_chromium
 from tests.export.builders import (
     HOSTILE,

@@ -9,14 +9,14 @@ import pytest
 
 import ractgraph
 from ractgraph.errors import RactgraphError
-from ractgraph.export.answers import map_column
 from ractgraph.export.lists import export_candidates, export_decisions, export_matches
-from ractgraph.importing.apply import import_decisions
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.model.records import standing
 from ractgraph.model.schema import Column
 from ractgraph.review import accept, clear, no_match, reject
+from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import decisions
+from ractgraph.transform.answers import map_column
 from tests.export.builders import crm, shop, store
 
 EMAIL = "shop.customers.email", "crm.clients.email"

@@ -4,10 +4,10 @@ import pytest
 
 from ractgraph.catalog.corrections import key_decision
 from ractgraph.errors import RactgraphError
-from ractgraph.export.casts import conversion
-from ractgraph.export.coverage import coverage_of
-from ractgraph.export.plan import make_plan
 from ractgraph.model.schema import ForeignKey
+from ractgraph.transform.casts import conversion
+from ractgraph.transform.coverage import coverage_of
+from ractgraph.transform.plan import make_plan
 from tests.export.builders import (
     answered,
     crm,

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ractgraph.export.plan import make_plan
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
+from ractgraph.transform.plan import make_plan
 from tests.export.builders import HOSTILE, answered, database, mapping, pair, selects
 
 NAMES = [*HOSTILE, "id", "order", "t1", "u1", "no_source", "x" * 70, "x" * 71]

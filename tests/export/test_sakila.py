@@ -7,8 +7,8 @@ import psycopg
 import pytest
 
 import ractgraph
-from ractgraph.export.sql import export_sql
-from ractgraph.importing.apply import import_decisions
+from ractgraph.review.files.apply import import_decisions
+from ractgraph.transform.sql import export_sql
 from tests.databases import postgres_url  # noqa: F401
 
 MARY = {"CONTACTFIRSTNAME": "MARY", "CITY": "Sasebo", "COUNTRY": "Japan"}

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 
 from ractgraph import RactgraphError, review
-from ractgraph.lineage import lineage_of
 from ractgraph.model.schema import split_uid
+from ractgraph.review.lineage import lineage_of
 from ractgraph.store import decisions, queries
 from ractgraph.store.library import library, query
 from tests.review.world import (

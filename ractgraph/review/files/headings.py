@@ -5,8 +5,8 @@ import unicodedata
 from itertools import product
 
 from ractgraph.errors import RactgraphError
-from ractgraph.importing.cells import EXPORTED_HEADING
 from ractgraph.model.records import Verdict
+from ractgraph.review.files.cells import EXPORTED_HEADING
 from ractgraph.sources.grid import find_columns
 
 SIDES = ("source", "target")

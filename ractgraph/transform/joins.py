@@ -7,8 +7,8 @@ from enum import IntEnum
 from functools import cache
 from itertools import chain
 
-from ractgraph.export.index import ColumnRef, Index, TableRef
 from ractgraph.model.records import Decision
+from ractgraph.transform.index import ColumnRef, Index, TableRef
 
 _MOST_TIES = 6
 

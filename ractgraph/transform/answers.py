@@ -4,16 +4,16 @@ import logging
 from collections.abc import Sequence
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.export.dialects import DEFAULT_DIALECT, dialect_named
-from ractgraph.export.expressions import read_expression
-from ractgraph.export.feeds import Answer
-from ractgraph.export.index import Index
-from ractgraph.export.plan import Fill, Plan, TablePlan, make_plan
 from ractgraph.model.records import Decision, Mapping, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.verdicts import take_step
 from ractgraph.store import Graph, names, results
+from ractgraph.transform.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.transform.expressions import read_expression
+from ractgraph.transform.feeds import Answer
+from ractgraph.transform.index import Index
+from ractgraph.transform.plan import Fill, Plan, TablePlan, make_plan
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ractgraph.catalog.corrections import corrected
 from ractgraph.errors import RactgraphError
-from ractgraph.importing.sheets import MAX_DECISIONS
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.review.files.sheets import MAX_DECISIONS
 from ractgraph.sources.grid import MAX_LINE_LENGTH, WORKBOOK_SUFFIXES
 from ractgraph.sources.text import open_text, reading
 from ractgraph.store import Graph, Transaction, decisions

@@ -9,8 +9,8 @@ from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.export.dialects import DEFAULT_DIALECT
-from ractgraph.export.index import ColumnRef, Index, TableRef, columns_named
+from ractgraph.transform.dialects import DEFAULT_DIALECT
+from ractgraph.transform.index import ColumnRef, Index, TableRef, columns_named
 
 MAX_EXPRESSION_LENGTH = 20_000
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
-from ractgraph.export.casts import portable_type
-from ractgraph.export.dialects import DEFAULT_DIALECT, Writer
-from ractgraph.export.direction import plan_between
-from ractgraph.export.index import Index, TableRef
-from ractgraph.export.joins import Path
-from ractgraph.export.plan import Fill, Plan, TablePlan
-from ractgraph.export.questions import Question
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
+from ractgraph.transform.casts import portable_type
+from ractgraph.transform.dialects import DEFAULT_DIALECT, Writer
+from ractgraph.transform.direction import plan_between
+from ractgraph.transform.index import Index, TableRef
+from ractgraph.transform.joins import Path
+from ractgraph.transform.plan import Fill, Plan, TablePlan
+from ractgraph.transform.questions import Question
 
 log = logging.getLogger(__name__)
 

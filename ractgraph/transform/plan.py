@@ -6,14 +6,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ractgraph.export.anchors import Anchor, Anchors
-from ractgraph.export.casts import ConflictKind, conversion
-from ractgraph.export.expressions import Expression, column_of
-from ractgraph.export.feeds import Feeds, gather, without_match
-from ractgraph.export.index import ColumnRef, Index, TableRef
-from ractgraph.export.joins import Joins, Path, nearest
-from ractgraph.export.questions import Asker, Question, which_rows
 from ractgraph.model.records import Mapping
+from ractgraph.transform.anchors import Anchor, Anchors
+from ractgraph.transform.casts import ConflictKind, conversion
+from ractgraph.transform.expressions import Expression, column_of
+from ractgraph.transform.feeds import Feeds, gather, without_match
+from ractgraph.transform.index import ColumnRef, Index, TableRef
+from ractgraph.transform.joins import Joins, Path, nearest
+from ractgraph.transform.questions import Asker, Question, which_rows
 
 State = Literal["accepted", "unreviewed", "open", "none", "unmapped"]
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 from pydantic import BaseModel, computed_field
 
-from ractgraph.export.direction import plan_between
-from ractgraph.export.index import ColumnRef
-from ractgraph.export.plan import Conflict, Fill, Plan
-from ractgraph.export.questions import Question
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
+from ractgraph.transform.direction import plan_between
+from ractgraph.transform.index import ColumnRef
+from ractgraph.transform.plan import Conflict, Fill, Plan
+from ractgraph.transform.questions import Question
 
 
 class Coverage(BaseModel):

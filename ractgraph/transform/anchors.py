@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ractgraph.export.feeds import Feeds
-from ractgraph.export.index import ColumnRef, Index, TableRef
-from ractgraph.export.joins import Joins
 from ractgraph.model.records import Mapping
+from ractgraph.transform.feeds import Feeds
+from ractgraph.transform.index import ColumnRef, Index, TableRef
+from ractgraph.transform.joins import Joins
 
 Votes = list[list[ColumnRef]]  # for each target column that has any, its source columns
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from ractgraph.errors import RactgraphError
-from ractgraph.importing.cells import note_digest
-from ractgraph.importing.finder import Finder
-from ractgraph.importing.history import is_history, read_history, record_history
-from ractgraph.importing.sheets import OTHER_SCHEMAS, SheetReader, Wish
 from ractgraph.model.records import Decision
 from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.review.files.cells import note_digest
+from ractgraph.review.files.finder import Finder
+from ractgraph.review.files.history import is_history, read_history, record_history
+from ractgraph.review.files.sheets import OTHER_SCHEMAS, SheetReader, Wish
 from ractgraph.review.verdicts import Latest, take_step
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store

@@ -3,8 +3,8 @@
 from itertools import permutations
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.plan import Plan, make_plan
 from ractgraph.store import Graph, results, runs, schemas
+from ractgraph.transform.plan import Plan, make_plan
 
 
 def directions(graph: Graph, source: str | None, target: str | None) -> list[tuple[str, str]]:

@@ -6,15 +6,15 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.index import Index
-from ractgraph.importing.apply import waiting_edits
-from ractgraph.importing.cells import EXPORTED_HEADING, Exported, note_digest
 from ractgraph.model.records import ColumnPair, Decision
 from ractgraph.model.schema import Column
 from ractgraph.plumbing.files import writing
 from ractgraph.plumbing.garbage import collecting_seldom
+from ractgraph.review.files.apply import waiting_edits
+from ractgraph.review.files.cells import EXPORTED_HEADING, Exported, note_digest
 from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, decisions, results, schemas
+from ractgraph.transform.index import Index
 
 MAX_ROWS = 200_000
 _LONGEST_TEXT = 10_000

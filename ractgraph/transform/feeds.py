@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, ValidationError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.export.dialects import DEFAULT_DIALECT, dialect_named
-from ractgraph.export.expressions import Expression, read_expression
-from ractgraph.export.index import ColumnRef, Index
-from ractgraph.export.joins import Via
 from ractgraph.model.records import ColumnPair, Decision, Mapping
 from ractgraph.model.schema import make_uid
+from ractgraph.transform.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.transform.expressions import Expression, read_expression
+from ractgraph.transform.index import ColumnRef, Index
+from ractgraph.transform.joins import Via
 
 
 class Answer(BaseModel):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ractgraph.export.casts import family
-from ractgraph.export.dialects import DEFAULT_DIALECT
-from ractgraph.export.expressions import spelled
-from ractgraph.export.feeds import Feeds
-from ractgraph.export.index import ColumnRef, TableRef
-from ractgraph.export.joins import Doubt, Hop, Joins, Path
+from ractgraph.transform.casts import family
+from ractgraph.transform.dialects import DEFAULT_DIALECT
+from ractgraph.transform.expressions import spelled
+from ractgraph.transform.feeds import Feeds
+from ractgraph.transform.index import ColumnRef, TableRef
+from ractgraph.transform.joins import Doubt, Hop, Joins, Path
 
 
 class Question(BaseModel):

@@ -11,9 +11,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.importing.cells import Exported, from_csv_text, note_digest
-from ractgraph.importing.finder import Finder, Names
-from ractgraph.importing.headings import (
+from ractgraph.model.records import Decision, Verdict
+from ractgraph.model.schema import split_uid
+from ractgraph.review.files.cells import Exported, from_csv_text, note_digest
+from ractgraph.review.files.finder import Finder, Names
+from ractgraph.review.files.headings import (
     PARTS,
     SIDES,
     VERDICT_FIELDS,
@@ -21,8 +23,6 @@ from ractgraph.importing.headings import (
     is_mapping_header,
     read_verdict,
 )
-from ractgraph.model.records import Decision, Verdict
-from ractgraph.model.schema import split_uid
 from ractgraph.sources.grid import Grid, heading, read_grids
 from ractgraph.store.edges import known_status
 

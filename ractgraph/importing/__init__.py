@@ -1,1 +1,0 @@
-"""Decisions from files: a review workbook, a mapping that someone made, or a history."""
