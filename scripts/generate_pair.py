@@ -15,11 +15,11 @@ from random import Random
 
 from ractgraph.matching.encoding.lexicon import english
 from ractgraph.model.schema import Schema
-from ractgraph.training.design import Designer, Field, Plan
-from ractgraph.training.fabrication import Labelled, label
-from ractgraph.training.style import Style
-from ractgraph.training.world import World, world_of
-from scripts.corpus import read_dumps
+from scripts.training.corpus import read_dumps
+from scripts.training.design import Designer, Field, Plan
+from scripts.training.fabrication import Labelled, label
+from scripts.training.style import Style
+from scripts.training.world import World, world_of
 
 SIDES = ("source", "target")
 HUBS = ("tenant", "operator", "ledger")

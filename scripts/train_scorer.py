@@ -23,8 +23,8 @@ from ractgraph.matching.problem import Problem
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.progress import track
 from ractgraph.store.views import trial_views
-from ractgraph.training.fitting import Example, best_threshold, fit_stages
-from scripts.corpus import corpus
+from scripts.training.corpus import corpus
+from scripts.training.fitting import Example, best_threshold, fit_stages
 
 Examples = Sequence[tuple[str, Example]]  # each after the name of its origin
 

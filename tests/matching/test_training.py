@@ -5,9 +5,10 @@ import pytest
 from ractgraph import MatchOptions
 from ractgraph.matching.graph.method import ENCODER
 from ractgraph.runs.evaluation.scenario import load_scenario
-from ractgraph.training.fabrication import fabricate
-from ractgraph.training.world import written_worlds
-from scripts import corpus, generate_pair, train_scorer
+from scripts import generate_pair, train_scorer
+from scripts.training import corpus
+from scripts.training.fabrication import fabricate
+from scripts.training.world import written_worlds
 
 WORLDS = written_worlds()
 

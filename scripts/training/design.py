@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ractgraph.model.schema import Column
-from ractgraph.training.style import Style
-from ractgraph.training.world import Attribute, Entity, World, parse
+from scripts.training.style import Style
+from scripts.training.world import Attribute, Entity, World, parse
 
 _GROUPS = parse("""
 # person

@@ -9,10 +9,10 @@ from ractgraph.matching.problem import SchemaPair
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.keys import infer_keys
-from ractgraph.training.design import Designer, Field, Plan
-from ractgraph.training.style import Style
-from ractgraph.training.values import maker
-from ractgraph.training.world import World
+from scripts.training.design import Designer, Field, Plan
+from scripts.training.style import Style
+from scripts.training.values import maker
+from scripts.training.world import World
 
 Pairs = set[tuple[int, int]]
 

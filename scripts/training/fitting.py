@@ -18,7 +18,7 @@ from ractgraph.matching.graph.third_schemas import add_agreement
 from ractgraph.matching.problem import Floats, Indices, SchemaPair
 from ractgraph.matching.table_model.network import sigmoid
 from ractgraph.matching.trees import from_booster
-from ractgraph.training.fabrication import Labelled, Pairs
+from scripts.training.fabrication import Labelled, Pairs
 
 
 class _Recipe(NamedTuple):

@@ -11,9 +11,9 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Schema
 from ractgraph.runs.evaluation.scenario import Scenario, column_names, load_scenario
 from ractgraph.sources import read_schema
-from ractgraph.training.fabrication import Labelled, Pairs, fabricate
-from ractgraph.training.world import world_of, written_worlds
 from scripts.measure_pairs import TablePair, load_pair, pair_folders
+from scripts.training.fabrication import Labelled, Pairs, fabricate
+from scripts.training.world import world_of, written_worlds
 
 DESIGNS_PER_WORLD = 12
 DESIGNS_PER_DUMP = 4
