@@ -10,8 +10,10 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+import ractgraph
 from ractgraph import server
 from ractgraph.settings import Settings
+from tests.support import ERP, QUICK, SHOP, dictionary
 
 hypothesis.settings.register_profile("ractgraph", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("ractgraph")
@@ -131,3 +133,14 @@ def run_command():
 @pytest.fixture
 def cli(run_command, empty_database):
     return run_command
+
+
+@pytest.fixture
+def files(tmp_path):
+    return dictionary(tmp_path, "shop", SHOP), dictionary(tmp_path, "erp", ERP)
+
+
+@pytest.fixture
+def matched(graph, files):
+    ractgraph.match(graph, *files, options=QUICK)
+    return graph

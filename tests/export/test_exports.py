@@ -20,7 +20,7 @@ from ractgraph.transform.answers import map_column
 from ractgraph.transform.coverage import coverage
 from ractgraph.transform.plan import make_plan
 from ractgraph.transform.sql import export_sql
-from tests.export.builders import crm, mapping, schema, shop, store
+from tests.transform.builders import crm, mapping, schema, shop, store
 
 ENDS = ["source_schema", "source_table", "source_column", "target_schema", "target_table"]
 

@@ -20,7 +20,7 @@ from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.dialects import DIALECTS, Writer
 from ractgraph.transform.plan import make_plan
 from tests.browser import CHROMIUM, needs_chromium
-from tests.export.builders import (
+from tests.transform.builders import (
     HOSTILE,
     database,
     decided,

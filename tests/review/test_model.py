@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ractgraph import RactgraphError, review
 from ractgraph.store import decisions, queries
-from tests.review.world import cypher, edges, load, publish, set_status, table
+from tests.world import cypher, edges, load, publish, set_status, table
 
 PAIRS = list(product(["l.t.a", "l.t.b"], ["r.u.a", "r.v.b"]))
 WIDE = [("l.t", "r.u"), ("l.t.a", "r.v")]

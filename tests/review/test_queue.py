@@ -7,7 +7,7 @@ from ractgraph.cli.output import printable
 from ractgraph.model.schema import split_uid
 from ractgraph.review.queue import ReviewQueue
 from ractgraph.review.screen import ReviewScreen
-from tests.review.world import edges, load, odd, publish, set_status, table, trade
+from tests.world import edges, load, odd, publish, set_status, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
 

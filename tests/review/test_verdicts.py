@@ -8,7 +8,7 @@ import ractgraph
 from ractgraph import RactgraphError, review
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.runs.demo import FOLDER
-from tests.review.world import edges, load, odd, statuses, table, trade
+from tests.world import edges, load, odd, statuses, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
 FAX = "shop.people.mail", "erp.client.fax"

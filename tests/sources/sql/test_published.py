@@ -11,7 +11,7 @@ from ractgraph.model.schema import Schema
 from ractgraph.sources.draft import ReadOptions
 from ractgraph.sources.sql import read_sql
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
 
 
 def folders(name):

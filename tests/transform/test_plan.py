@@ -8,7 +8,7 @@ from ractgraph.model.schema import ForeignKey
 from ractgraph.transform.casts import conversion
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.plan import make_plan
-from tests.export.builders import (
+from tests.transform.builders import (
     answered,
     crm,
     database,

@@ -10,7 +10,7 @@ from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.keys import infer_keys
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def table(text):

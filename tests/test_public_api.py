@@ -8,7 +8,7 @@ from typer.main import get_command
 import ractgraph
 from ractgraph.cli import app
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def first_table(page):

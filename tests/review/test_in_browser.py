@@ -6,7 +6,7 @@ import pytest
 
 import ractgraph
 from tests.browser import logged_in, needs_chromium
-from tests.review.world import cypher, odd, table_of, trade
+from tests.world import cypher, odd, table_of, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
 NAME = "shop.people.name", "erp.client.title"

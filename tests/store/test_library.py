@@ -11,17 +11,7 @@ from ractgraph.model.schema import split_uid
 from ractgraph.review.lineage import lineage_of
 from ractgraph.store import decisions, queries
 from ractgraph.store.library import library, query
-from tests.review.world import (
-    SUGGESTED,
-    cypher,
-    load,
-    odd,
-    publish,
-    set_status,
-    table,
-    table_of,
-    trade,
-)
+from tests.world import SUGGESTED, cypher, load, odd, publish, set_status, table, table_of, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
 FAX = "shop.people.mail", "erp.client.fax"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.transform.plan import make_plan
-from tests.export.builders import HOSTILE, answered, database, mapping, pair, selects
+from tests.transform.builders import HOSTILE, answered, database, mapping, pair, selects
 
 NAMES = [*HOSTILE, "id", "order", "t1", "u1", "no_source", "x" * 70, "x" * 71]
 TYPES = ["", "int", "bigint", "text", "varchar(1)", "numeric(9,2)", "double"]

@@ -17,7 +17,7 @@ from ractgraph.review import accept, clear, no_match, reject
 from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import decisions
 from ractgraph.transform.answers import map_column
-from tests.export.builders import crm, shop, store
+from tests.transform.builders import crm, shop, store
 
 EMAIL = "shop.customers.email", "crm.clients.email"
 TOTAL = "shop.orders.total", "crm.sales.total"
