@@ -14,7 +14,6 @@ from ractgraph.review.files.apply import waiting_edits
 from ractgraph.review.files.cells import EXPORTED_HEADING, Exported, note_digest
 from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, decisions, results, schemas
-from ractgraph.transform.index import Index
 
 MAX_ROWS = 200_000
 _LONGEST_TEXT = 10_000
@@ -37,9 +36,9 @@ def export_workbook(
         raise RactgraphError(f"A workbook takes {MAX_ROWS:,} matches. Use --source and --target.")
     names = {name for match in matches for name in (match.source_schema, match.target_schema)}
     columns = {
-        uid: ref.column
+        uid: column
         for schema in graph.read(lambda tx: [schemas.load(tx, name) for name in names])
-        for uid, ref in Index(schema).columns.items()
+        for uid, column in zip(schema.column_uids(), schema.columns(), strict=True)
     }
     details = ["type", "description", *(["samples"] if samples else [])]
     header = [*_NAMES, "score", "decision", "note", "rank", "kind", "reason"]
