@@ -4,6 +4,7 @@ import csv
 
 from ractgraph import MatchOptions
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
+from ractgraph.review.verdicts import take_step
 
 QUICK = MatchOptions(method="cosine", encoder=SMALL_ENCODER, threshold=0.5)
 QUICK_FLAGS = ("--method", "cosine", "--encoder", SMALL_ENCODER, "--threshold", "0.5")
@@ -64,3 +65,8 @@ def statuses(graph):
 
 def pair(a, b):
     return frozenset((a, b))
+
+
+def record(graph, made):
+    """Stores decisions as they are, with no check of their ends."""
+    take_step(graph, lambda *_: made)

@@ -95,7 +95,7 @@ def _select(graph: Graph, name: str, referenced: str | None, only_inferred: bool
 def _decide(graph: Graph, chosen: list[Key], verdict: Verdict) -> list[Key]:
     new = [key_decision(key.columns, key.referenced, verdict) for key in chosen]
     for decision in new:
-        decision.by = decisions.user(graph)
+        decision.by = graph.user
 
     def write(tx: Transaction) -> None:
         decisions.settle(tx, new)

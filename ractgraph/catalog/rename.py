@@ -18,7 +18,7 @@ def rename(graph: Graph, old: str, new: str) -> list[Decision]:
     """
 
     def move(tx: Transaction) -> list[Decision]:
-        held = standing(decisions.settle(tx))
+        held = standing(decisions.history(tx))
         stored = store.stored(tx)
         old_uid = make_uid(old) if old in stored else make_uid(*split_uid(old))
         if old in stored and new not in stored:

@@ -16,7 +16,8 @@ from ractgraph.errors import RactgraphError
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.files.cells import as_csv_text
-from ractgraph.store import Graph, decisions, results, schemas
+from ractgraph.review.verdicts import checked_history
+from ractgraph.store import Graph, results
 
 _ENDS = ("source_schema", "source_table", "source_column", "target_schema", "target_table")
 NAME_FIELDS = (*_ENDS, "target_column")
@@ -72,11 +73,8 @@ def export_decisions(
     graph: Graph, out: Out = None, source: str | None = None, target: str | None = None
 ) -> int:
     """Write the history as JSON Lines, oldest first, and return how many decisions."""
-    decisions.catch_up(graph)
-    history = graph.read(decisions.history)
+    history = graph.read(lambda tx: checked_history(tx, source, target))
     named = {name for name in (source, target) if name is not None}
-    if unknown := named.difference(graph.read(schemas.stored), *(d.schemas for d in history)):
-        raise graph.read(lambda tx: schemas.unknown(tx, min(unknown)))
     chosen = [d for d in history if d.schemas <= named or d.schemas >= named]
     write_text(out, (_json(decision) + "\n" for decision in chosen))
     return len(chosen)

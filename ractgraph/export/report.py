@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ractgraph.errors import RactgraphError
 from ractgraph.export.picture import picture
+from ractgraph.model.records import Mapping
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
-from ractgraph.store import Graph, results
+from ractgraph.store import Graph, Transaction, results
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.direction import directions
 from ractgraph.transform.plan import Plan, make_plan
@@ -29,11 +30,17 @@ def export_report(
     samples: bool = False,
 ) -> int:
     """Write the report on each pair of schemas that fits and has matches, and return how many."""
+    mappings = graph.read(lambda tx: _mappings(tx, source, target))
+    write_text(out, [render(list(map(make_plan, mappings)), samples)])
+    return len(mappings)
+
+
+def _mappings(tx: Transaction, source: str | None, target: str | None) -> list[Mapping]:
     pairs: dict[frozenset[str], tuple[str, str]] = {}
-    for pair in directions(graph, source, target):
+    for pair in directions(tx, source, target):
         pairs.setdefault(frozenset(pair), pair)
     if len(pairs) > 1:
-        found = results.matches(graph, source, target)
+        found = results.read_matches(tx, source, target)
         matched = {frozenset((match.source_schema, match.target_schema)) for match in found}
         pairs = {names: pair for names, pair in pairs.items() if names in matched}
     if not 0 < len(pairs) <= MAX_PAIRS:
@@ -41,9 +48,7 @@ def export_report(
             f"{len(pairs):,} pairs of schemas have matches, and a report takes 1 to {MAX_PAIRS}. "
             "Name one pair with --source and --target."
         )
-    plans = [make_plan(results.mapping(graph, *pair)) for pair in pairs.values()]
-    write_text(out, [render(plans, samples)])
-    return len(plans)
+    return [results.read_mapping(tx, *pair) for pair in pairs.values()]
 
 
 def render(plans: list[Plan], samples: bool = False) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Run
-from ractgraph.store import Graph, Transaction, decisions, names, runs
+from ractgraph.store import Graph, Transaction, names, runs
 
 _NEGLIGIBLE = 0.05
 
@@ -37,7 +37,6 @@ class Explanation:
 
 def explain(graph: Graph, column: str, other: str | None = None) -> list[Explanation]:
     """With no `other`: the column's matches in each schema or, failing any, its best candidate."""
-    decisions.catch_up(graph)
     return graph.read(lambda tx: _explain(tx, column, other))
 
 

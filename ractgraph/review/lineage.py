@@ -2,8 +2,9 @@
 
 import logging
 from dataclasses import dataclass, field
+from typing import Any
 
-from ractgraph.store import Graph, decisions, names
+from ractgraph.store import Graph, Transaction, names
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +24,15 @@ class Lineage:
 
 def lineage_of(graph: Graph, column: str) -> Lineage:
     """Follows keys and `same` matches for up to four hops, to each column by one shortest path."""
-    decisions.catch_up(graph)
-    root = Lineage(graph.read(lambda tx: names.resolve(tx, column, "column")).uid)
+
+    def read(tx: Transaction) -> tuple[str, list[Any]]:
+        uid = names.resolve(tx, column, "column").uid
+        return uid, tx.run("library/lineage", column=uid)
+
+    uid, rows = graph.read(read)
+    root = Lineage(uid)
     nodes = {root.column: root}
-    for row in graph.run("library/lineage", column=root.column):
+    for row in rows:
         node = Lineage(row["column"], row["link"], row["status"], row["score"], row["reviewed"])
         nodes[node.column] = node
         nodes[row["from"]].children.append(node)

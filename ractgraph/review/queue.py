@@ -11,7 +11,7 @@ from ractgraph.model.schema import make_uid
 from ractgraph.review.cards import Card, Option, find_options, load_card
 from ractgraph.review.priority import most_informative
 from ractgraph.review.verdicts import Latest, Step, check_unmatched, take_step, undo
-from ractgraph.store import Graph, Transaction, decisions, names, runs
+from ractgraph.store import Graph, Transaction, decisions, runs
 from ractgraph.store import schemas as store
 
 _FETCHED = 300  # of suggestions, and as many of unmatched columns
@@ -156,7 +156,6 @@ class ReviewQueue:
             check = True
 
     def _fetch(self) -> bool:
-        decisions.catch_up(self.graph, quiet=True)
         skipped = [answer.question for answer in self._answers if not answer.step]
         aside = self._passed | {(pair.source_uid, pair.target_uid) for pair in skipped}
         aside |= {(b, a) for a, b in aside}
@@ -179,9 +178,7 @@ class ReviewQueue:
 
     def _check(self, tx: Transaction) -> None:
         wanted = self._schemas
-        for name in wanted:
-            if not names.existing(tx, [make_uid(name)]):
-                raise store.unknown(tx, name)
+        store.require(tx, *wanted)
         if self.source is not None and self.source == self.target:
             raise RactgraphError(
                 f"{self.source} is both the source and the target; name two schemas."

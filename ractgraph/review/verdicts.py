@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision, Verdict, standing
@@ -82,12 +83,15 @@ def take_step(graph: Graph, plan: Callable[[Transaction, Latest], Sequence[Decis
     """Record what `plan` makes of the latest decisions, while nobody else can decide."""
 
     def write(tx: Transaction) -> Step:
-        past = decisions.settle(tx)
+        past = decisions.history(tx)
         latest = {decision.subject: decision for decision in past}
         new = plan(tx, latest)
         for decision in new:
-            decision.by, decision.note = decisions.user(graph), _checked_note(decision.note)
-        recorded = decisions.extend(tx, past, new)[len(past) :]
+            decision.by, decision.note = graph.user, _checked_note(decision.note)
+        # A status that someone set by hand just now is recorded before these, and is not ours.
+        ids = {decision.id for decision in new}
+        everything = decisions.settle(tx, new, past=past)
+        recorded = list(dropwhile(lambda decision: decision.id not in ids, everything))
         return Step(
             recorded, {d.subject: latest[d.subject] for d in recorded if d.subject in latest}
         )
@@ -99,18 +103,17 @@ def list_decisions(
     graph: Graph, source: str | None = None, target: str | None = None, history: bool = False
 ) -> list[Decision]:
     """The decisions that stand, or all that were ever made, on these schemas; oldest first."""
+    past = graph.read(lambda tx: checked_history(tx, source, target))
+    wanted = {name for name in (source, target) if name is not None}
+    listed = {decision.id for decision in (past if history else standing(past))}
+    return [d for d in past if d.id in listed and wanted <= d.schemas]
 
-    def read(tx: Transaction) -> list[Decision]:
-        past = decisions.history(tx)
-        wanted = {name for name in (source, target) if name is not None}
-        # A removed schema's decisions are kept, so its name is still good here.
-        for name in wanted.difference(store.stored(tx), *(d.schemas for d in past)):
-            raise store.unknown(tx, name)
-        listed = {decision.id for decision in (past if history else standing(past))}
-        return [d for d in past if d.id in listed and wanted <= d.schemas]
 
-    decisions.catch_up(graph)
-    return graph.read(read)
+def checked_history(tx: Transaction, *schemas: str | None) -> list[Decision]:
+    """Every decision, or an error for an unknown schema. A removed one with decisions is known."""
+    past = decisions.history(tx)
+    store.require(tx, *schemas, also={name for decision in past for name in decision.schemas})
+    return past
 
 
 def check_unmatched(latest: Latest, column: str, schema: str) -> None:

@@ -19,7 +19,7 @@ from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.runs.fingerprint import fingerprint
 from ractgraph.runs.solving import Job, solve, warm_up
 from ractgraph.sources import ReadOptions
-from ractgraph.store import Graph, decisions, results, runs
+from ractgraph.store import Graph, Transaction, decisions, results, runs
 from ractgraph.store import schemas as store
 
 MAX_COLUMNS = 250_000
@@ -61,7 +61,7 @@ def match(
         schemas = _load(graph, names, [schema for schema, _ in saved])
         job = _job(graph, "match", schemas, directions, target, options)
         job.times["ingest"] = perf_counter() - start
-        run = _still_current(graph, job)
+        run = graph.read(lambda tx: _still_current(tx, job))
         reused = run is not None
         run = run or solve(graph, job)
         matches = graph.read(lambda tx: results.matches_among(tx, names, None, target))
@@ -131,17 +131,16 @@ def _job(
     target: str | None,
     options: MatchOptions,
 ) -> Job:
-    decisions.catch_up(graph)
     held = standing(graph.read(decisions.history))
     held = [d for d in held if d.topic == "match" and d.schemas <= schemas.keys()]
     digest = fingerprint(schemas.values(), target, options, held)
     return Job(command, schemas, directions, target, options, held, digest)
 
 
-def _still_current(graph: Graph, job: Job) -> Run | None:
-    current = graph.read(runs.current)
+def _still_current(tx: Transaction, job: Job) -> Run | None:
+    current = runs.current(tx)
     run = current.get(job.directions[0])
     same = run and run.command == job.command and run.fingerprint == job.fingerprint
     if run and same and all(current.get(direction) == run for direction in job.directions):
-        return run if graph.read(lambda tx: runs.is_whole(tx, run)) else None
+        return run if runs.is_whole(tx, run) else None
     return None

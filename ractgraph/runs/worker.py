@@ -8,7 +8,7 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.options import MatchOptions
 from ractgraph.runs.pipeline import MatchResult, match
 from ractgraph.runs.solving import warm_up
-from ractgraph.store import Graph, decisions, runs
+from ractgraph.store import Graph, runs
 from ractgraph.store import schemas as store
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,6 @@ def watch(graph: Graph, stop: Event | None = None) -> Iterator[MatchResult]:
     seen, pause = None, 0.0
     while not stop.wait(pause):
         try:
-            decisions.catch_up(graph, quiet=True)
             signature = graph.run("runs/signature")
             if signature != seen:
                 yield from (result for result in _rematch(graph) if not result.reused)

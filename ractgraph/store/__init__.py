@@ -1,5 +1,6 @@
 """The only code that talks to Neo4j."""
 
-from ractgraph.store.connection import Graph, Transaction, connect
+from ractgraph.store.connection import Transaction
+from ractgraph.store.graph import Graph, connect
 
 __all__ = ["Graph", "Transaction", "connect"]

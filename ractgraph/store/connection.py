@@ -1,22 +1,19 @@
-"""A connection: named queries, transactions, the writer's lock, and Neo4j's errors as our own."""
+"""The driver: named queries, transactions, and Neo4j's errors as our own."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from threading import Timer
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from ractgraph import server
 from ractgraph.errors import RactgraphError
-from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
-from ractgraph.store import migrations, queries
+from ractgraph.store import queries
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
+Revision = frozenset[str]  # changes with every transaction that writes, whoever runs it
 
 _LOCK_TIMEOUT = "Neo.TransientError.Transaction.LockAcquisitionTimeout"
 _PLAIN_WORDS = {
@@ -43,14 +40,12 @@ class Transaction:
             self.run(query, rows=rows[start : start + size], **parameters)
 
 
-class Graph:
-    """Made by `connect`. Use it in a `with` block, or `close` it."""
+class Connection:
+    """Safe to share between threads: every call has a session of its own."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
         self.endpoint = server.locate(settings)
-        self.settled_at: frozenset[str] | None = None  # a revision with no decision left to record
-        self._lock: neo4j.Transaction | None = None
+        self._is_local = not settings.neo4j_uri
         with self._errors():
             self.driver = neo4j.GraphDatabase.driver(
                 self.endpoint.uri,
@@ -61,93 +56,54 @@ class Graph:
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
-        try:
-            self._constrained = self._check_format()
-        except RactgraphError:
-            self.close()
-            raise
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.driver.close()
-
-    def run(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """Run one named query that only reads."""
-        return self.read(lambda tx: tx.run(query, **parameters))
-
-    @collecting_seldom()
-    def read(self, work: Callable[[Transaction], T]) -> T:
+    def run_once(self, query: str) -> list[neo4j.Record]:
+        """With no retries, so that a server that is down is reported at once."""
         with self._session() as session:
-            return session.execute_read(lambda tx: work(Transaction(tx)))
+            return list(session.run(queries.text(query)))
 
-    def revision(self) -> frozenset[str]:
-        """Changes with every transaction that writes, whoever runs it."""
+    def revision(self) -> Revision:
+        """It counts a commit from the moment that it is logged, before any of it can be read."""
         with self._session() as session:
             session.execute_read(lambda tx: Transaction(tx).run("store/format"))
             return session.last_bookmarks().raw_values
 
+    def read(self, work: Callable[[Transaction], T], revision: Revision) -> T:
+        """Neo4j holds this back until the commits up to `revision` can be read whole."""
+        with self._session(revision) as session:
+            return session.execute_read(lambda tx: work(Transaction(tx)))
+
     def write(self, work: Callable[[Transaction], T]) -> T:
-        """All of `work` lands or none of it. After a deadlock it is run again."""
-        self._constrain()
         with self._session() as session:
-            if self._lock:  # fails if the server has dropped the lock since we took it
-                Transaction(self._lock).run("store/lock_writer")
             return session.execute_write(lambda tx: work(Transaction(tx)))
 
     @contextmanager
-    def trial(self) -> Iterator[Transaction]:
+    def uncommitted(self) -> Iterator[Transaction]:
         """A transaction that nobody else sees and that is always rolled back."""
-        self._constrain()
         with self._session() as session:
             yield Transaction(session.begin_transaction())
 
     @contextmanager
-    def writer(self) -> Iterator[None]:
-        """Be the one writer of schemas and runs. Decisions do not wait for this lock."""
-        if self._lock:
-            yield
-            return
-        self._constrain()
+    def holding(self, lock_query: str, **parameters: Any) -> Iterator[Transaction]:
+        """Wait for as long as it takes, then hold the query's locks until the block ends."""
         with self._session() as session:
-            notice = Timer(2, log.info, ["Waiting for another ractgraph command to finish."])
-            notice.start()
+            while (lock := _try_lock(session, lock_query, parameters)) is None:
+                pass
             try:
-                while not self._lock:
-                    self._lock = _try_lock(session)
-            finally:
-                notice.cancel()
-            try:
-                yield
+                yield Transaction(lock)
             finally:
                 with suppress(DriverError, Neo4jError):
-                    self._lock.close()
-                self._lock = None
-
-    def _check_format(self) -> bool:
-        """Whether the database holds a graph of ours, which is then of today's format."""
-        with self._session() as session:  # no retries: a server that is down is reported at once
-            stored = session.run(queries.text("store/format")).single()
-        if stored and migrations.steps_from(stored["format"]):
-            self._constrained = True
-            with self.writer():
-                self.write(_migrate)
-        return stored is not None
-
-    def _constrain(self) -> None:
-        if not self._constrained:
-            with self._session() as session:
-                session.execute_write(lambda tx: Transaction(tx).run("store/constraint"))
-            self._constrained = True
+                    lock.close()
 
     @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
-        database = self.endpoint.database
-        with self._errors(), self.driver.session(database=database, fetch_size=-1) as session:
+    def _session(self, after: Revision = frozenset()) -> Iterator[neo4j.Session]:
+        bookmarks = neo4j.Bookmarks.from_raw_values(after)
+        with (
+            self._errors(),
+            self.driver.session(
+                database=self.endpoint.database, fetch_size=-1, bookmarks=bookmarks
+            ) as session,
+        ):
             yield session
 
     @contextmanager
@@ -160,7 +116,7 @@ class Graph:
                 f"{where} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except (ServiceUnavailable, SessionExpired) as error:
-            remedy = "Start it, or check NEO4J_URI" if self.settings.neo4j_uri else "Try again"
+            remedy = "Try again" if self._is_local else "Start it, or check NEO4J_URI"
             raise RactgraphError(f"{where} does not answer. {remedy}.") from error
         except (Neo4jError, DriverError) as error:
             cause = (getattr(error, "message", None) or str(error)).strip().partition("\n")[0]
@@ -169,23 +125,14 @@ class Graph:
             raise RactgraphError(f"{where}: {cause}") from error
 
 
-def _try_lock(session: neo4j.Session) -> neo4j.Transaction | None:
+def _try_lock(
+    session: neo4j.Session, query: str, parameters: dict[str, Any]
+) -> neo4j.Transaction | None:
     lock = session.begin_transaction(timeout=0)
     try:
-        Transaction(lock).run("store/lock_writer")
+        Transaction(lock).run(query, **parameters)
     except Neo4jError as error:
         if error.code != _LOCK_TIMEOUT:
             raise
         return None
     return lock
-
-
-def _migrate(tx: Transaction) -> None:
-    for query in migrations.steps_from(tx.run("store/format")[0]["format"]):
-        tx.run(query)
-    tx.run("store/set_format", format=migrations.FORMAT)
-
-
-def connect(settings: Settings | None = None) -> Graph:
-    """Connect to the server that NEO4J_URI names, or to the local one, starting it if need be."""
-    return Graph(settings or Settings())

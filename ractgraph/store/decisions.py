@@ -1,18 +1,13 @@
 """Decisions are the truth. `settle` records them and makes the MATCHES edges follow."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from getpass import getuser
 from itertools import permutations
 
 from ractgraph.model.records import Decision, Verdict, standing
 from ractgraph.model.schema import make_uid, split_uid
-from ractgraph.store import migrations
-from ractgraph.store.connection import Graph, Transaction
-from ractgraph.store.edges import Edge, Pair, Properties, known_status, reconcile
-
-log = logging.getLogger(__name__)
+from ractgraph.store.connection import Transaction
+from ractgraph.store.edges import Edge, Pair, Properties, reconcile
 
 _HAND_VERDICTS: dict[str | None, Verdict] = {
     "accepted": "accepted",
@@ -21,14 +16,16 @@ _HAND_VERDICTS: dict[str | None, Verdict] = {
 }
 
 
-def lock(tx: Transaction) -> None:
-    """Hold off other transactions that record decisions. The first call marks the format."""
-    tx.run("store/lock_decisions", format=migrations.FORMAT)
-
-
 def history(tx: Transaction) -> list[Decision]:
     """Every decision, oldest first."""
     return [Decision(**decision) for decision in tx.run("decisions/history")[0]["decisions"]]
+
+
+def settle_hand_edits(tx: Transaction) -> None:
+    """Find what people have changed in Cypher, anywhere, and settle it."""
+    if edits := tx.run("decisions/unsettled"):
+        tx.run("decisions/clear_pending")
+        settle(tx, scope=[uid for edit in edits for uid in edit["ends"]])
 
 
 def settle(
@@ -36,26 +33,15 @@ def settle(
     new: Sequence[Decision] = (),
     scope: Iterable[str] = (),
     suggestions: Mapping[Pair, Properties] | None = None,
+    past: list[Decision] | None = None,
 ) -> list[Decision]:
-    """Record the statuses set by hand, then `new`, and return the whole history.
+    """Record `new`, put right the edges that it concerns, and return the whole history.
 
-    The edges that those concern are put right, as are all under the uids in `scope`.
-    `suggestions` are those of a run that this transaction has just made current.
+    The edges under the uids in `scope` are put right too, and a status set by hand on any of these
+    edges is recorded first. `suggestions` are those of a run that this transaction has just made
+    current. `past` is the history, where the caller has read it already.
     """
-    lock(tx)
-    uids = {*scope, *(uid for row in tx.run("decisions/unsettled") for uid in row["ends"])}
-    tx.run("decisions/clear_pending")
-    return extend(tx, history(tx), new, uids, suggestions)
-
-
-def extend(
-    tx: Transaction,
-    past: list[Decision],
-    new: Sequence[Decision],
-    scope: Iterable[str] = (),
-    suggestions: Mapping[Pair, Properties] | None = None,
-) -> list[Decision]:
-    """As `settle`, for a transaction that has just got `past` from it: nothing is scanned again."""
+    past = history(tx) if past is None else past
     uids = {*scope, *(uid for d in new if d.topic == "match" for uid in _concerned(d))}
     if not uids and not new:
         return past
@@ -66,37 +52,6 @@ def extend(
     overruled = {frozenset((d.source_uid, d.target_uid)) for d in new if d.topic == "match"}
     reconcile(tx, edges, uids, standing(everything), suggestions or {}, overruled)
     return everything
-
-
-def record(graph: Graph, new: Sequence[Decision]) -> list[Decision]:
-    """Record decisions, all or none, and return them with who and when filled in."""
-    signed = [decision.model_copy(update={"by": decision.by or user(graph)}) for decision in new]
-    ids = {decision.id for decision in new}
-    return [d for d in graph.write(lambda tx: settle(tx, signed)) if d.id in ids]
-
-
-def user(graph: Graph) -> str:
-    return graph.settings.user or getuser()
-
-
-def catch_up(graph: Graph, quiet: bool = False) -> None:
-    """Settle what was changed in Cypher, if anything was, and report unknown statuses."""
-    revision = graph.revision()
-    if revision == graph.settled_at:  # the search below reads every match
-        return
-    rows = graph.run("decisions/unsettled")
-    graph.settled_at = None if rows else revision
-    unknown = [row for row in rows if not known_status(row["status"])]
-    if len(unknown) < len(rows):
-        graph.write(settle)
-    if unknown and not quiet:
-        log.warning(
-            "Kept %d MATCHES with an unknown status, such as %r at %s. "
-            "Set it to 'accepted', 'rejected' or 'suggested'.",
-            len(unknown),
-            unknown[0]["status"],
-            unknown[0]["ends"][0],
-        )
 
 
 def _concerned(decision: Decision) -> list[str]:

@@ -17,7 +17,8 @@ from neo4j import graph as drawn
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.store import decisions, names, queries
 from ractgraph.store import schemas as store
-from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.connection import Transaction
+from ractgraph.store.graph import Graph
 
 _PARAMETER = re.compile(r"\$(\w+)( \(optional\))?: (.*)")
 _WRITERS = ("accept", "reject")
@@ -74,17 +75,15 @@ def query(graph: Graph, name: str, /, **parameters: str) -> list[dict[str, Any]]
         return [{key: _plain(value) for key, value in dict(row).items()} for row in rows]
 
     def decide(tx: Transaction) -> list[dict[str, Any]]:
-        decisions.settle(tx)
         rows = run(tx)
         if not rows[0]["outcome"].startswith(chosen.name):
             raise RactgraphError(rows[0]["outcome"])
-        decisions.settle(tx)
+        decisions.settle_hand_edits(tx)
         return rows
 
     if chosen.name in _WRITERS:
-        given["by"] = given["by"] or decisions.user(graph)
+        given["by"] = given["by"] or graph.user
         return graph.write(decide)
-    decisions.catch_up(graph)
     return graph.read(run)
 
 
@@ -92,7 +91,7 @@ def write_favourites(graph: Graph, file: Path | str) -> None:
     """A zip for Browser's favourites: the library, and a script that sets all its parameters."""
     blank = {p.name: "" for entry in library().values() for p in entry.parameters}
     examples = graph.run("review/examples")
-    values = blank | dict(examples[0] if examples else {}) | {"by": decisions.user(graph)}
+    values = blank | dict(examples[0] if examples else {}) | {"by": graph.user}
     lines = ",\n".join(f"  {name}: {json.dumps(value or '')}" for name, value in values.items())
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         archive.writestr("ractgraph/parameters.cypher", f"// Parameters\n:param {{\n{lines}\n}}\n")
@@ -128,8 +127,8 @@ def _resolved(tx: Transaction, given: dict[str, str | None]) -> dict[str, str | 
     for name, value in given.items():
         if value is not None and name in _KINDS:
             resolved[name] = names.resolve(tx, value, *_KINDS[name]).uid
-        elif value is not None and name in _SCHEMAS and value not in store.stored(tx):
-            raise store.unknown(tx, value)
+        elif value is not None and name in _SCHEMAS:
+            store.require(tx, value)
     return resolved
 
 

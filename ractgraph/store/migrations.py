@@ -1,6 +1,7 @@
 """The graph's format version, and the way from an older one to today's."""
 
 from ractgraph.errors import RactgraphError
+from ractgraph.store.connection import Transaction
 
 FORMAT = 1
 
@@ -13,3 +14,9 @@ def steps_from(stored: int) -> list[str]:
             "Upgrade ractgraph; the graph was not touched."
         )
     return [f"migrations/{version}" for version in range(stored + 1, FORMAT + 1)]
+
+
+def migrate(tx: Transaction) -> None:
+    for query in steps_from(tx.run("store/format")[0]["format"]):
+        tx.run(query)
+    tx.run("store/set_format", format=FORMAT)

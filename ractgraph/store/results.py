@@ -7,16 +7,20 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.records import ColumnPair, Mapping, TablePair, TablePrediction, standing
 from ractgraph.model.schema import make_uid
 from ractgraph.store import decisions, schemas
-from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.connection import Transaction
 from ractgraph.store.edges import known_status
+from ractgraph.store.graph import Graph
 
 _PARTS = ("uid", "schema", "table", "column")
 
 
 def matches(graph: Graph, source: str | None = None, target: str | None = None) -> list[ColumnPair]:
     """Each match once, best first, turned as `source` and `target` say."""
-    _restore(graph)
-    return graph.read(lambda tx: matches_among(tx, _checked(tx, source, target), source, target))
+    return graph.read(lambda tx: read_matches(tx, source, target))
+
+
+def read_matches(tx: Transaction, source: str | None, target: str | None) -> list[ColumnPair]:
+    return matches_among(tx, _checked(tx, source, target), source, target)
 
 
 def matches_among(
@@ -53,7 +57,6 @@ def candidates(
             found += (pair for pair in decided.values() if pair.status != "rejected")
         return found
 
-    _restore(graph)
     return graph.read(read)
 
 
@@ -61,8 +64,11 @@ def predicted_tables(
     graph: Graph, source: str | None = None, target: str | None = None
 ) -> list[TablePrediction]:
     """The tables of the other schema where each column's counterpart most likely is."""
-    graph.read(lambda tx: _checked(tx, source, target))
-    rows = graph.run("results/rankings", type="PREDICTED_TABLE", source=source, target=target)
+
+    def read(tx: Transaction) -> list[Any]:
+        _checked(tx, source, target)
+        return tx.run("results/rankings", type="PREDICTED_TABLE", source=source, target=target)
+
     return [
         TablePrediction(
             **_side("source", row["source"]),
@@ -73,41 +79,31 @@ def predicted_tables(
             rank=rank,
             probability=probability,
         )
-        for row in rows
+        for row in graph.read(read)
         for uid, table, _, score, rank, probability in row["ranking"]
     ]
 
 
 def mapping(graph: Graph, source: str, target: str) -> Mapping:
-    def read(tx: Transaction) -> Mapping:
-        _checked(tx, source, target)
-        aligned = tx.run("results/aligned", source=make_uid(source), target=target)
-        return Mapping(
-            source=schemas.load(tx, source),
-            target=schemas.load(tx, target),
-            matches=matches_among(tx, [source, target], source, target),
-            aligned=[TablePair(**row) for row in aligned],
-            decisions=[d for d in standing(decisions.history(tx)) if d.schemas <= {source, target}],
-        )
-
-    _restore(graph)
-    return graph.read(read)
+    """Both schemas, and all that is matched and decided between them."""
+    return graph.read(lambda tx: read_mapping(tx, source, target))
 
 
-def _restore(graph: Graph) -> None:
-    """Decisions are the truth: an accepted edge that someone has deleted comes back."""
-    decisions.catch_up(graph)
-    held = standing(graph.read(decisions.history))
-    if scope := [decision.source_uid for decision in held if decision.topic == "match"]:
-        graph.write(lambda tx: decisions.settle(tx, scope=scope))
+def read_mapping(tx: Transaction, source: str, target: str) -> Mapping:
+    _checked(tx, source, target)
+    aligned = tx.run("results/aligned", source=make_uid(source), target=target)
+    return Mapping(
+        source=schemas.load(tx, source),
+        target=schemas.load(tx, target),
+        matches=matches_among(tx, [source, target], source, target),
+        aligned=[TablePair(**row) for row in aligned],
+        decisions=[d for d in standing(decisions.history(tx)) if d.schemas <= {source, target}],
+    )
 
 
 def _checked(tx: Transaction, source: str | None, target: str | None) -> list[str]:
     """The schemas that a result may involve."""
-    names = list(schemas.stored(tx))
-    for name in (source, target):
-        if name is not None and name not in names:
-            raise schemas.unknown(tx, name)
+    names = list(schemas.require(tx, source, target))
     if source is not None and source == target:
         raise RactgraphError(f"{source} is both the source and the target; name two schemas.")
     return [source, target] if source and target else names

@@ -10,8 +10,9 @@ from ractgraph.model.records import Run
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.plumbing.progress import track
 from ractgraph.store import decisions
-from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.connection import Transaction
 from ractgraph.store.edges import Pair, Properties
+from ractgraph.store.graph import Graph
 
 if TYPE_CHECKING:  # these import numpy, which a command that only reads has no use for
     from ractgraph.matching.problem import Floats, Indices, Outcome
@@ -56,13 +57,13 @@ def publish(graph: Graph, run: Run, schemas: dict[str, Schema], outcome: "Outcom
     if edges <= _EDGES_IN_ONE_TRANSACTION:
         graph.write(lambda tx: land(lambda step: step(tx)))
     else:
-        land(graph.write)
+        land(graph.stage)
 
 
 def tidy(graph: Graph) -> None:
     """Clear away what an interrupted run left behind. Needs the writer's lock."""
     if graph.run("runs/unfinished"):
-        _tidy(graph.write, dict)
+        _tidy(graph.stage, dict)
 
 
 def _tidy(perform: Callable[[Step], Any], properties: Callable[[], Properties]) -> None:
@@ -132,7 +133,6 @@ def _rounded(values: "Floats") -> Any:
 
 
 def _swap(tx: Transaction, run: Run, schemas: dict[str, Schema], outcome: "Outcome") -> None:
-    decisions.lock(tx)
     directions = [[make_uid(name) for name in direction] for direction in outcome.rankings]
     tx.run("runs/make_current", run=run.id, directions=directions)
     tables = {name: schema.table_uids() for name, schema in schemas.items()}

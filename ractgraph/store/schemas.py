@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Container
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -26,6 +27,17 @@ class StoredSchema(BaseModel):
 
 def stored(tx: Transaction) -> dict[str, StoredSchema]:
     return {row["name"]: StoredSchema(**row) for row in tx.run("schemas/list")}
+
+
+def require(
+    tx: Transaction, *names: str | None, also: Container[str] = ()
+) -> dict[str, StoredSchema]:
+    """`stored`, or an error if one of the names is neither there nor in `also`."""
+    found = stored(tx)
+    for name in names:
+        if name is not None and name not in found and name not in also:
+            raise unknown(tx, name)
+    return found
 
 
 def find(tx: Transaction, name: str) -> Schema | None:

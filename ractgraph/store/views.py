@@ -8,7 +8,8 @@ from ractgraph.model.changes import compare
 from ractgraph.model.choices import Direction
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.store import queries, schemas
-from ractgraph.store.connection import Graph, Transaction
+from ractgraph.store.connection import Transaction
+from ractgraph.store.graph import Graph
 
 MAX_VIEWS = 500_000
 

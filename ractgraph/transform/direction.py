@@ -3,15 +3,14 @@
 from itertools import permutations
 
 from ractgraph.errors import RactgraphError
-from ractgraph.store import Graph, results, runs, schemas
+from ractgraph.model.records import Mapping
+from ractgraph.store import Graph, Transaction, results, runs, schemas
 from ractgraph.transform.plan import Plan, make_plan
 
 
-def directions(graph: Graph, source: str | None, target: str | None) -> list[tuple[str, str]]:
+def directions(tx: Transaction, source: str | None, target: str | None) -> list[tuple[str, str]]:
     """Those that fit. A run into a target has said which way its schemas go."""
-    stored, ranked = graph.read(lambda tx: (schemas.stored(tx), runs.current(tx)))
-    if unknown := {source, target} - {None, *stored}:
-        raise graph.read(lambda tx: schemas.unknown(tx, str(unknown.pop())))
+    stored, ranked = schemas.require(tx, source, target), runs.current(tx)
     if source is not None and target is not None:
         return [(source, target)]
     if len(stored) < 2:
@@ -23,9 +22,12 @@ def directions(graph: Graph, source: str | None, target: str | None) -> list[tup
 
 
 def plan_between(graph: Graph, source: str | None, target: str | None) -> Plan:
-    first, *others = directions(graph, source, target)
-    if others:
-        raise RactgraphError(
-            f"Say which schema goes into which, as in --source {first[0]} --target {first[1]}."
-        )
-    return make_plan(results.mapping(graph, *first))
+    def read(tx: Transaction) -> Mapping:
+        first, *others = directions(tx, source, target)
+        if others:
+            raise RactgraphError(
+                f"Say which schema goes into which, as in --source {first[0]} --target {first[1]}."
+            )
+        return results.read_mapping(tx, *first)
+
+    return make_plan(graph.read(read))

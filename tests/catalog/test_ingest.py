@@ -5,13 +5,13 @@ from ractgraph import ConfirmationNeeded, RactgraphError, ReadOptions
 from ractgraph.model.records import Decision
 from ractgraph.runs.demo import FOLDER
 from ractgraph.store import decisions, schemas
-from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, statuses
+from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, record, statuses
 
 CITY = pair("shop.customers.city", "erp.client.town")
 
 
 def accept(graph, a, b):
-    decisions.record(graph, [Decision(source_uid=a, target_uid=b, verdict="accepted")])
+    record(graph, [Decision(source_uid=a, target_uid=b, verdict="accepted")])
 
 
 def sql(folder, text):
@@ -87,8 +87,11 @@ def test_decisions_follow_a_table_into_a_namespace(matched, tmp_path):
 def test_a_decided_column_goes_only_with_consent_and_comes_back_decided(matched, tmp_path):
     ask(matched, "MATCH ({name: 'city'})-[m:MATCHES]-() SET m.status = 'accepted'")
     smaller = dictionary(tmp_path, "smaller", SHOP | {"customers": ["id*", "email"]})
-    before = everything(matched)
     with pytest.raises(ConfirmationNeeded, match=r"shop\.customers\.city"):
+        ractgraph.ingest(matched, "shop", smaller)
+    assert statuses(matched)[CITY] == "accepted"
+    before = everything(matched)
+    with pytest.raises(ConfirmationNeeded):
         ractgraph.ingest(matched, "shop", smaller)
     assert everything(matched) == before
 

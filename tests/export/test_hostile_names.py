@@ -15,11 +15,12 @@ from ractgraph.export.lists import export_matches
 from ractgraph.export.report import render
 from ractgraph.model.schema import make_uid
 from ractgraph.review.files.apply import import_decisions
-from ractgraph.store import decisions, results
+from ractgraph.store import results
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.dialects import DIALECTS, Writer
 from ractgraph.transform.plan import make_plan
 from tests.browser import CHROMIUM, needs_chromium
+from tests.support import record
 from tests.transform.builders import (
     HOSTILE,
     database,
@@ -110,7 +111,7 @@ def test_the_report_shows_them_and_filters(known):
 
 def test_lists_and_workbooks_bring_them_back(graph, tmp_path, run_command):
     store(graph, SOURCE, TARGET)
-    decisions.record(graph, [decided(*ends, note="=cmd") for ends in PAIRS])
+    record(graph, [decided(*ends, note="=cmd") for ends in PAIRS])
     for suffix in ("csv", "json", "xlsx"):
         export_matches(graph, tmp_path / f"m.{suffix}", SOURCE.name)
 
@@ -128,6 +129,6 @@ def test_lists_and_workbooks_bring_them_back(graph, tmp_path, run_command):
     assert import_decisions(graph, tmp_path / "m.xlsx").skipped == {
         "unchanged since the export": len(PAIRS)
     }
-    decisions.record(graph, [decided(*ends, "cleared") for ends in PAIRS])
+    record(graph, [decided(*ends, "cleared") for ends in PAIRS])
     import_decisions(graph, tmp_path / "m.csv")
     assert {(m.source_uid, m.target_uid) for m in results.matches(graph, SOURCE.name)} == set(PAIRS)

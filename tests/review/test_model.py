@@ -130,7 +130,6 @@ class Model:
         self.intact -= self.unknown
 
     def check(self):
-        decisions.catch_up(self.graph, quiet=True)
         self.unsettled.clear()
         history = self.graph.read(decisions.history)
         made = [(frozenset((d.source_uid, d.target_uid)), d.verdict) for d in history]

@@ -7,7 +7,7 @@ from itertools import product
 import ractgraph
 from ractgraph.model.records import Decision
 from ractgraph.store import decisions
-from tests.support import QUICK, ask, pair, statuses
+from tests.support import QUICK, ask, pair, record, statuses
 
 EMAIL = pair("shop.customers.email", "erp.client.email_address")
 
@@ -24,7 +24,7 @@ def test_two_matches_and_a_stream_of_decisions_lose_nothing(matched):
     with ThreadPoolExecutor() as pool:
         running = [pool.submit(rematch, seed) for seed in (10, 20)]
         for a, b in pairs:
-            decisions.record(matched, [Decision(source_uid=a, target_uid=b, verdict="accepted")])
+            record(matched, [Decision(source_uid=a, target_uid=b, verdict="accepted")])
         for future in running:
             future.result()
     accepted = {ends for ends, status in statuses(matched).items() if status == "accepted"}
@@ -64,3 +64,29 @@ def test_the_lock_of_a_killed_writer_frees_itself(graph, files):
         process.kill()
         assert waiting.result().first
     assert not done_early
+
+
+def test_threads_that_share_a_connection_write_in_turn(graph):
+    inside, most = [], []
+
+    def write(n):
+        with graph.writer(), graph.writer():
+            inside.append(n)
+            time.sleep(0.1)
+            most.append(len(inside))
+            inside.remove(n)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(write, range(4)))
+    assert most == [1, 1, 1, 1]
+
+
+def test_matches_on_a_shared_connection_leave_one_whole_run(matched):
+    def rematch(seed):
+        return ractgraph.match(matched, options=QUICK.model_copy(update={"seed": seed})).run
+
+    with ThreadPoolExecutor() as pool:
+        edges = {run.id: run.edges for run in pool.map(rematch, range(1, 5))}
+    left = "MATCH ()-[r:CANDIDATE|PREDICTED_TABLE|MATCHES]->() RETURN r.run, count(r)"
+    [(run, count)] = ask(matched, left)
+    assert edges[run] == count

@@ -9,7 +9,7 @@ import pytest
 from ractgraph import RactgraphError, review
 from ractgraph.model.schema import split_uid
 from ractgraph.review.lineage import lineage_of
-from ractgraph.store import decisions, queries
+from ractgraph.store import queries
 from ractgraph.store.library import library, query
 from tests.world import SUGGESTED, cypher, load, odd, publish, set_status, table, table_of, trade
 
@@ -81,12 +81,12 @@ def test_accept_and_reject_equal_the_commands_at_once(graph, steps):
         trade(graph)
         for name, (a, b) in steps:
             if in_cypher:
-                rows = raw(graph, name, a=a, b=b, by=decisions.user(graph), note=" why ")
+                rows = raw(graph, name, a=a, b=b, by=graph.user, note=" why ")
                 assert rows == [(a, b, f"{name}ed")]
             else:
                 getattr(review, name)(graph, a, b, "why")
             states.append(state(graph))
-        decisions.catch_up(graph)
+        query(graph, "run_history")
         assert state(graph) == states[-1]
     assert states[: len(steps)] == states[len(steps) :]
 
@@ -95,10 +95,7 @@ def test_a_status_set_between_two_queries_is_recorded(graph):
     trade(graph)
     for _ in range(2):
         assert query(graph, "decision_history") == []
-    unchanged = graph.revision()
-    assert graph.settled_at == unchanged
     set_status(graph, *MAIL, "accepted")
-    assert graph.revision() != unchanged
     assert [row["verdict"] for row in query(graph, "decision_history")] == ["accepted"]
 
 

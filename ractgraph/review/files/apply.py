@@ -86,9 +86,7 @@ def waiting_edits(graph: Graph, workbook: Path) -> int:
 
 
 def _reader(graph: Graph, source: str | None, target: str | None) -> SheetReader:
-    stored = graph.read(store.stored)
-    if unknown := {source, target} - {None, *stored}:
-        raise graph.read(lambda tx: store.unknown(tx, str(unknown.pop())))
+    stored = graph.read(lambda tx: store.require(tx, source, target))
     needed = [source, target] if source and target else list(stored)
     return SheetReader(
         lambda: Finder(graph.read(lambda tx: [store.load(tx, n) for n in needed])), source, target

@@ -49,7 +49,7 @@ def record_history(graph: Graph, history: list[Decision]) -> list[Decision]:
     """Record those that are new, each at its own time, and return them."""
 
     def write(tx: Transaction) -> list[Decision]:
-        known = {decision.id: decision for decision in decisions.settle(tx)}
+        known = {decision.id: decision for decision in decisions.history(tx)}
         for decision in history:
             same = known.get(decision.id, decision)
             if (same.subject, same.verdict) != (decision.subject, decision.verdict):

@@ -7,13 +7,13 @@ from xlsxwriter import Workbook
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import ColumnPair, Decision
-from ractgraph.model.schema import Column
+from ractgraph.model.schema import Column, Schema
 from ractgraph.plumbing.files import writing
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.files.apply import waiting_edits
 from ractgraph.review.files.cells import EXPORTED_HEADING, Exported, note_digest
 from ractgraph.sources.grid import read_grids
-from ractgraph.store import Graph, decisions, results, schemas
+from ractgraph.store import Graph, Transaction, decisions, results, schemas
 
 MAX_ROWS = 200_000
 _LONGEST_TEXT = 10_000
@@ -28,16 +28,21 @@ def export_workbook(
     graph: Graph, out: Path, source: str | None, target: str | None, samples: bool
 ) -> int:
     _keep_edits(graph, out)
-    # Read before the matches, so that a decision made in between counts as made since the export.
-    decisions.catch_up(graph, quiet=True)
-    latest = {decision.subject: decision for decision in graph.read(decisions.history)}
-    matches = results.matches(graph, source, target)
-    if len(matches) > MAX_ROWS:
-        raise RactgraphError(f"A workbook takes {MAX_ROWS:,} matches. Use --source and --target.")
-    names = {name for match in matches for name in (match.source_schema, match.target_schema)}
+
+    def read(tx: Transaction) -> tuple[list[ColumnPair], list[Decision], list[Schema]]:
+        matches = results.read_matches(tx, source, target)
+        if len(matches) > MAX_ROWS:
+            raise RactgraphError(
+                f"A workbook takes {MAX_ROWS:,} matches. Use --source and --target."
+            )
+        names = {name for match in matches for name in (match.source_schema, match.target_schema)}
+        return matches, decisions.history(tx), [schemas.load(tx, name) for name in names]
+
+    matches, history, involved = graph.read(read)
+    latest = {decision.subject: decision for decision in history}
     columns = {
         uid: column
-        for schema in graph.read(lambda tx: [schemas.load(tx, name) for name in names])
+        for schema in involved
         for uid, column in zip(schema.column_uids(), schema.columns(), strict=True)
     }
     details = ["type", "description", *(["samples"] if samples else [])]

@@ -46,7 +46,6 @@ def matched(stored):
 
 
 def verdicts(graph):
-    decisions.catch_up(graph)
     return {
         tuple(sorted((d.source_uid, d.target_uid), reverse=True)): d.verdict
         for d in standing(graph.read(decisions.history))
