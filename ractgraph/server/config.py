@@ -66,6 +66,7 @@ def write_config(home: Home, ports: Ports) -> None:
         "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "db.lock.acquisition.timeout": "30s",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        "internal.dbms.dump_diagnostics": "false",
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "dbms.security.http_static_content_security_policy_header": page_policy(ports.bolt),

@@ -43,10 +43,12 @@ def stop(settings: Settings) -> bool:
     home = _local_home(settings, "Stop it where it is installed")
     if not (home.root.exists() or liveness.find_process(home)):
         return False
-    from ractgraph.server import process
+    from ractgraph.server import archive, process
 
     with process.exclusive(home):
-        return process.terminate(home)
+        was_running = process.terminate(home)
+        archive.wait_for_build(home)
+    return was_running
 
 
 def status(settings: Settings) -> Status:

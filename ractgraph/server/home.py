@@ -40,6 +40,8 @@ class Home:
         self.ready_file = self.root / "ready"
         self.running_lock = self.root / "running.lock"
         self.control_lock = self.root / "control.lock"
+        self.archive_lock = self.root / "archive.lock"
+        self.class_list = self.root / "classes.txt"
 
     def create(self) -> None:
         outer = self.root.parent

@@ -5,11 +5,8 @@ No process id is kept, so none goes stale: the process is known by the home on i
 
 import json
 import logging
-import os
 import secrets
 import shutil
-import subprocess
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,10 +16,10 @@ import psutil
 from filelock import FileLock
 
 from ractgraph.errors import RactgraphError
-from ractgraph.server import config, liveness
+from ractgraph.server import archive, config, liveness
 from ractgraph.server.endpoint import Endpoint
 from ractgraph.server.home import Home, write_private
-from ractgraph.server.java import Java, cause_in, environment
+from ractgraph.server.java import Java, cause_in, start_detached
 
 log = logging.getLogger(__name__)
 
@@ -99,12 +96,13 @@ def _launch(home: Home) -> None:
             _set_password(home, java)
         _spawn(home, java)
         if _await_start(home):
-            for archive in home.damaged_logs() - known_damage:
+            for damaged in home.damaged_logs() - known_damage:
                 log.warning(
                     "Neo4j undid a write that was cut short or damaged, as by a full disk. "
                     "Check your last change. The unreadable bytes are in %s",
-                    archive,
+                    damaged,
                 )
+            archive.build_in_background(home, java)
             return
         # Try again only where another program took a port while Java was loading.
         if "Address already in use" not in _read(home.log):
@@ -138,27 +136,15 @@ def _spawn(home: Home, java: Java) -> None:
     home.fault_log.unlink(missing_ok=True)
     command = [
         *java.launcher,
+        *java.archive_flags(),
+        *archive.listing_flags(home, java),
         "org.neo4j.server.CommunityEntryPoint",
         liveness.home_argument(home),
         f"--config-dir={home.root / 'conf'}",
         "--console-mode",
     ]
     with home.log.open("wb") as output, liveness.running_lock(home) as inherited:
-        server = subprocess.Popen(
-            command,
-            cwd=home.root,
-            env=environment(home.root),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            pass_fds=inherited,
-            # Apart from the terminal, the server outlives the command and its Ctrl-C.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            umask=-1 if os.name == "nt" else 0o077,
-        )
-    # Collects the exit status, should this program outlive the server.
-    threading.Thread(target=server.wait, daemon=True).start()
+        start_detached(command, home.root, java.environment(home.root), output, inherited)
 
 
 def _await_start(home: Home) -> bool:
@@ -190,5 +176,5 @@ def _wait(condition: Callable[[], bool], seconds: float) -> bool:
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.1)
+        time.sleep(0.02)
     return True

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from getpass import getuser
 from threading import Timer, local
 from typing import Any, Self, TypeVar
@@ -39,7 +39,12 @@ class Graph:
         self._connection = Connection(settings)
         self.endpoint, self.driver = self._connection.endpoint, self._connection.driver
         self._thread = _ThisThread()
-        self._settled_at: Revision | None = None  # one with no hand edit left to record
+        # A revision with no hand edit left to record. The search for them reads every match, so
+        # a file spares the next command that too.
+        self._settled_file = settings.home / "settled"
+        self._settled_at: Revision | None = None
+        with suppress(OSError, ValueError):
+            self._settled_at = frozenset(self._settled_file.read_text("ascii").split())
         self._reported: list[neo4j.Record] = []
         try:
             stored = self._connection.run_once("store/format")
@@ -141,7 +146,7 @@ class Graph:
     def _settle(self) -> Revision:
         """Record what was changed in Cypher, if anything was. Returns the revision to read at."""
         revision = self._connection.revision()
-        if revision == self._settled_at:  # the search below reads every match
+        if revision == self._settled_at:
             return revision
         edits = self._connection.read(lambda tx: tx.run("decisions/unsettled"), revision)
         unknown = [edit for edit in edits if not known_status(edit["status"])]
@@ -158,6 +163,9 @@ class Graph:
             self.stage(decisions.settle_hand_edits)
             return self._connection.revision()
         self._settled_at = revision
+        if not unknown:  # which each command should report
+            with suppress(OSError):
+                self._settled_file.write_text(" ".join(revision), "ascii")
         return revision
 
     def _constrain(self) -> None:

@@ -2,10 +2,12 @@ import hashlib
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zipfile import ZipFile
 
 import pytest
 
 from ractgraph import RactgraphError
+from ractgraph.server.class_path import unsigned
 from ractgraph.server.jars import Jar, fetch, listed_jars
 
 CONTENT = b"the bytes of a jar" * 1000
@@ -93,3 +95,13 @@ def test_no_network_is_one_line(run_command, tmp_path):
 def test_listed_jars_can_share_a_folder():
     jars = listed_jars()
     assert len({jar.filename.lower() for jar in jars}) == len(jars) > 200
+
+
+def test_an_unsigned_copy_keeps_the_classes_and_is_made_again_when_damaged(tmp_path):
+    kept = {"a/B.class": CONTENT, "META-INF/services/a.B": b"a.B"}
+    with ZipFile(tmp_path / "signed.jar", "w") as jar:
+        for name in ("META-INF/MANIFEST.MF", "META-INF/KEY.SF", "META-INF/KEY.RSA", *kept):
+            jar.writestr(name, kept.get(name, b"signature"))
+    unsigned(tmp_path / "signed.jar").write_bytes(b"damaged")
+    with ZipFile(unsigned(tmp_path / "signed.jar")) as copy:
+        assert {name: copy.read(name) for name in copy.namelist()} == kept

@@ -18,6 +18,7 @@ from neo4j.exceptions import DatabaseError
 from ractgraph import RactgraphError, Settings, server
 from ractgraph.server import liveness
 from ractgraph.server.home import Home
+from ractgraph.server.java import Java
 
 
 def wait_until(condition):
@@ -171,3 +172,14 @@ def test_a_home_that_is_a_file_is_named(tmp_path):
 def test_a_bad_heap_size_is_named(tmp_path, heap):
     with pytest.raises(RactgraphError, match="RACTGRAPH_NEO4J_HEAP"):
         server.start(Settings(home=tmp_path, neo4j_heap=heap))
+
+
+def test_a_later_start_maps_the_archive_of_classes(local, cypher):
+    cypher("MATCH (n:Nothing) RETURN count(n)")
+    server.stop(local)
+    archive = Java.prepare(local).archive
+    assert archive.stat().st_size > 50 * 2**20
+    assert cypher("RETURN 1") == [1]
+    if sys.platform == "linux":
+        mapped = psutil.Process(server.status(local).pid).memory_maps()
+        assert str(archive) in {region.path for region in mapped}
