@@ -1,9 +1,10 @@
 FROM python:3.12-slim
 
-# The CPU build of torch is gigabytes smaller than the default one.
+# With EXTRAS=[torch], it takes the CPU build, which is gigabytes smaller than the default one.
+ARG EXTRAS=
 RUN --mount=type=bind,target=/source \
     pip install --no-cache-dir uv \
-    && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu /source \
+    && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu "/source$EXTRAS" \
     && pip uninstall --yes uv
 
 # Open to any user id, so that exports can belong to the person who runs the container.

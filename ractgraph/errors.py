@@ -9,7 +9,15 @@ if TYPE_CHECKING:
 
 
 class RactgraphError(Exception):
-    """A mistake or a fault outside the program. The message is one line: cause, then remedy."""
+    """A mistake or a fault outside the program, in one line: the cause, then the remedy.
+
+    Where a command mends it, `problem` is the line without that `command`, for a page or a
+    program that offers the remedy in its own way.
+    """
+
+    def __init__(self, problem: str, command: str | None = None) -> None:
+        super().__init__(f"{problem} Run: {command}" if command else problem)
+        self.problem, self.command = problem, command
 
 
 class ConfirmationNeeded(RactgraphError):

@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 import ractgraph
 from ractgraph.matching.graph import method
 from ractgraph.matching.graph.scorer import KINDS, load_scorer
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Outcome
+from ractgraph.matching.resources import Resources
 from ractgraph.model.schema import Schema, Table
 from ractgraph.runs.evaluation.metrics import Figures, score_outcome, top_columns
 from ractgraph.runs.evaluation.scenario import Scenario, load_scenario

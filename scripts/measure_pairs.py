@@ -15,8 +15,9 @@ from statistics import fmean, harmonic_mean
 from typing import NamedTuple, get_args
 
 from ractgraph.errors import RactgraphError
-from ractgraph.matching.methods import Resources, matcher
+from ractgraph.matching.methods import matcher
 from ractgraph.matching.problem import Problem
+from ractgraph.matching.resources import Resources
 from ractgraph.model.choices import Method
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.schema import Schema
@@ -96,7 +97,7 @@ def load_pair(folder: Path) -> TablePair:
 def measure(pair: TablePair, options: MatchOptions, resources: Resources) -> Figures:
     scenario = pair.scenario()
     problem = Problem(scenario.schemas, [SIDES], {side: [(0,)] for side in SIDES})
-    outcome = matcher(options.method).run(problem, options, resources)
+    outcome = matcher(options).run(problem, options, resources)
     answer = {(match.source, match.target) for match in outcome.suggestions.get(SIDES, [])}
     answer |= {(m.target, m.source) for m in outcome.suggestions.get(("target", "source"), [])}
     ranked = score_outcome(scenario, outcome)

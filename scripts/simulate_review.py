@@ -17,8 +17,8 @@ import numpy as np
 import ractgraph
 from ractgraph.matching.feedback import feedback
 from ractgraph.matching.graph import method
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Outcome, Problem, SchemaPair
+from ractgraph.matching.resources import Resources
 from ractgraph.model.records import ColumnPair, Decision
 from ractgraph.review.priority import most_informative
 from ractgraph.runs.evaluation.scenario import Name, Scenario, load_scenario

@@ -32,16 +32,17 @@ from ractgraph.matching.hybrid.features import (
 from ractgraph.matching.hybrid.method import ENCODER
 from ractgraph.matching.hybrid.scorer import SHIPPED, Scorer
 from ractgraph.matching.hybrid.selection import one_to_one
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.mutual import Scored
 from ractgraph.matching.problem import Floats
-from ractgraph.matching.trees import Trees, from_booster
+from ractgraph.matching.resources import Resources
+from ractgraph.matching.trees import Trees
 from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.plumbing.progress import track
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.rows import sample_rows
 from scripts.measure_pairs import SIDES, TablePair, load_pair, macro_f1, pair_folders
+from scripts.training.boosting import from_booster
 
 KINDS = ("unionable", "view-unionable", "joinable", "semantically joinable")
 FOLDS = 5

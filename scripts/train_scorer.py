@@ -18,8 +18,8 @@ import ractgraph
 from ractgraph.matching.graph import method
 from ractgraph.matching.graph.pairing import begin
 from ractgraph.matching.graph.scorer import SHIPPED, Scorer
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Problem
+from ractgraph.matching.resources import Resources
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.progress import track
 from ractgraph.store.views import trial_views

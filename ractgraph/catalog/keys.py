@@ -1,5 +1,6 @@
 """Listing and correcting foreign keys."""
 
+import shlex
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -88,7 +89,9 @@ def _select(graph: Graph, name: str, referenced: str | None, only_inferred: bool
     if not found:
         what = "inferred key" if only_inferred else "key"
         to = f" to {other.uid}" if referenced else ""
-        raise RactgraphError(f"{node.uid} has no {what}{to}. `ractgraph keys list` shows them.")
+        raise RactgraphError(
+            f"{node.uid} has no {what}{to}.", shlex.join(["ractgraph", "keys", "list", node.schema])
+        )
     return found
 
 

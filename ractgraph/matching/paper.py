@@ -28,6 +28,10 @@ TABLES_LISTED = 5
 _REASON = "Each is the other's nearest column."
 
 
+def encoder_for(options: MatchOptions) -> str:
+    return options.encoder or ENCODER
+
+
 def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
     ranker = _Ranker(problem, options, resources)
     threshold = THRESHOLD if options.threshold is None else options.threshold
@@ -47,7 +51,7 @@ def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcom
 class _Ranker:
     def __init__(self, problem: Problem, options: MatchOptions, resources: Resources) -> None:
         self.problem, self.options, self.resources = problem, options, resources
-        self.encoder = resources.encoder(options.encoder or ENCODER)
+        self.encoder = resources.encoder(encoder_for(options))
         self.rank = cache(self._rank)
         self.vectors = cache(self._vectors)
         self.model = cache(self._model)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from ractgraph.errors import RactgraphError
 from ractgraph.matching.encoding.encoder import Encoder, Map
 from ractgraph.matching.table_model.model import TableModel, cached
+from ractgraph.plumbing.extras import require_extra
 from ractgraph.settings import Settings
 
 
@@ -43,14 +44,11 @@ def resources_for(settings: Settings) -> Iterator[Resources]:
     if settings.scheduler is None:
         yield Resources(settings)
         return
-    try:
-        from distributed import Client
+    require_extra("cluster", "--scheduler")
+    from distributed import Client
 
+    try:
         client = Client(settings.scheduler, timeout=10, set_as_default=False)
-    except ImportError:
-        raise RactgraphError(
-            '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
-        ) from None
     except (OSError, ValueError) as error:
         raise RactgraphError(
             f"No Dask scheduler answers at {settings.scheduler}. Start it, or drop --scheduler."

@@ -28,9 +28,7 @@ def browse(graph: Graph, name: str | None = None) -> BrowserPage:
     if name is None:
         ranked = sorted(graph.read(runs.current))
         if not ranked:
-            raise RactgraphError(
-                "Nothing is matched yet. Run `ractgraph match` or `ractgraph demo`."
-            )
+            raise RactgraphError("Nothing is matched yet.", "ractgraph match")
         name = make_uid(ranked[0][0])
     node = graph.read(lambda tx: names.resolve(tx, name))
     template = queries.text(_PICTURES[node.kind])

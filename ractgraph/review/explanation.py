@@ -71,7 +71,7 @@ def _explain(tx: Transaction, column: str, other: str | None) -> list[Explanatio
             for pair in [p for p in pairs if p.status in ("suggested", "accepted")] or pairs[:1]
         ]
     if not chosen:
-        raise RactgraphError(f"No run has ranked {source.uid}. Run `ractgraph match`.")
+        raise RactgraphError(f"No run has ranked {source.uid}.", "ractgraph match")
     for schema, pair in chosen:
         if rival := next((p for p in ranked.get(schema, []) if p is not pair), None):
             pair.runner_up, pair.runner_up_score = rival.target_uid, rival.score

@@ -1,5 +1,6 @@
 """The review queue: which pair to ask about next, and what each answer records."""
 
+import shlex
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from functools import partial
@@ -185,7 +186,7 @@ class ReviewQueue:
             )
         if not any(set(wanted) <= set(direction) for direction in runs.current(tx)):
             what = f"No run covers {' and '.join(wanted)}" if wanted else "Nothing is matched yet"
-            raise RactgraphError(f"{what}. Run `ractgraph match` first.")
+            raise RactgraphError(f"{what}.", shlex.join(["ractgraph", "match", *wanted]))
 
     @property
     def _schemas(self) -> list[str]:

@@ -151,7 +151,7 @@ def _decided_ends(tx: Transaction, a: str, b: str, latest: Latest) -> tuple[str,
     held = latest.get(("match", *sorted(ends)))
     if held is None or held.verdict == "cleared":
         raise RactgraphError(
-            f"There is no decision on {ends[0]} and {ends[1]}. `ractgraph decisions` lists them."
+            f"There is no decision on {ends[0]} and {ends[1]}.", "ractgraph decisions"
         )
     return held.source_uid, held.target_uid
 

@@ -1,5 +1,6 @@
 """Running a method on a job and landing what it finds. The methods' libraries load only here."""
 
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
@@ -31,9 +32,10 @@ class Job:
 
 def warm_up(settings: Settings, options: MatchOptions) -> None:
     """Load the method. A first download that fails must do so before anything is written."""
-    from ractgraph.matching.methods import Resources, matcher
+    from ractgraph.matching.methods import matcher
+    from ractgraph.matching.resources import Resources
 
-    Resources(settings).encoder(options.encoder or matcher(options.method).ENCODER).check()
+    Resources(settings).encoder(matcher(options).encoder_for(options)).check()
 
 
 def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
@@ -51,7 +53,7 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
                 lambda tx: {n: views(tx, n, options.direction, options.depth) for n in job.schemas}
             )
         problem = Problem(job.schemas, job.directions, found, feedback(job.schemas, job.decisions))
-        outcome = matcher(options.method).run(problem, options, resources)
+        outcome = matcher(options).run(problem, options, resources)
     if job.command == "train":
         outcome = _tables_only(outcome, skip)
     run = Run(
@@ -64,7 +66,7 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
         calibrated=outcome.calibrated,
         threshold=outcome.threshold,
         settings=options.model_dump(mode="json", exclude_none=True),
-        versions={name: version(name) for name in ("ractgraph", "numpy", "onnxruntime", "torch")},
+        versions=_versions(),
         times={
             stage: round(seconds, 3) for stage, seconds in (job.times | resources.times).items()
         },
@@ -73,6 +75,12 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
     )
     runs.publish(graph, run, job.schemas, outcome)
     return run
+
+
+def _versions() -> dict[str, str]:
+    """Of the libraries that can change a score."""
+    names = ["ractgraph", "numpy", "onnxruntime", *(["torch"] if sys.modules.get("torch") else [])]
+    return {name: version(name) for name in names}
 
 
 def _tables_only(outcome: "Outcome", skip: Collection[frozenset[str]]) -> "Outcome":

@@ -31,7 +31,7 @@ def read_dbt(path: Path, options: ReadOptions) -> list[Draft]:
             raise RactgraphError(f"{path} isn't dbt's manifest. Name manifest.json instead.")
         drafts = _Project(manifest, catalog, options).drafts()
     except (KeyError, TypeError, AttributeError, ValueError):
-        raise RactgraphError(f"{path} isn't a manifest as dbt writes it. Run: dbt parse") from None
+        raise RactgraphError(f"{path} isn't a manifest as dbt writes it.", "dbt parse") from None
     if empty := [draft.table.name for draft in drafts if not draft.table.columns]:
         log.warning(
             "%s knows no columns of %d tables, such as %s. Run `dbt docs generate` to add them.",

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,7 +124,10 @@ def _by_content(path: Path, encoding: str | None) -> Kind:
     with open_text(path, encoding) as text:
         head = text.read(1 << 20).lstrip()
     if head.startswith("PGDMP"):
-        raise RactgraphError(f"{path} is a pg_dump archive. Run: pg_restore -f dump.sql {path}")
+        raise RactgraphError(
+            f"{path} is a pg_dump archive, not SQL.",
+            shlex.join(["pg_restore", "--file", "dump.sql", str(path)]),
+        )
     if head.startswith("{") and "dbt_schema_version" in head[:1000]:
         return "dbt"
     suffix = _unzipped(path).suffix.lower()
@@ -143,7 +147,7 @@ def _in_folder(folder: Path) -> list[File]:
     if (folder / "dbt_project.yml").exists():
         if not (manifest := folder / "target" / "manifest.json").exists():
             raise RactgraphError(
-                f"{folder} is a dbt project with no manifest. Run: dbt docs generate"
+                f"{folder} is a dbt project with no manifest.", "dbt docs generate"
             )
         return [File(manifest, "dbt", folder.name)]
     paths = _walk(folder)

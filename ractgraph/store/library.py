@@ -59,8 +59,10 @@ def library_query(name: str) -> LibraryQuery:
     known = library()
     key = re.sub(r"[- ]", "_", name.lower().removesuffix(".cypher"))
     if key not in known:
-        hint = did_you_mean(key, known) or " `ractgraph query` lists them."
-        raise RactgraphError(f"There is no query {name}.{hint}")
+        hint = did_you_mean(key, known)
+        raise RactgraphError(
+            f"There is no query {name}.{hint}", None if hint else "ractgraph query"
+        )
     return known[key]
 
 

@@ -56,8 +56,10 @@ def load(tx: Transaction, name: str) -> Schema:
 
 
 def unknown(tx: Transaction, name: str) -> RactgraphError:
-    hint = did_you_mean(name, stored(tx)) or " `ractgraph schemas` lists them."
-    return RactgraphError(f"There is no schema {name}.{hint}")
+    hint = did_you_mean(name, stored(tx))
+    return RactgraphError(
+        f"There is no schema {name}.{hint}", None if hint else "ractgraph schemas"
+    )
 
 
 def in_stored_order(schema: Schema) -> Schema:

@@ -14,7 +14,7 @@ def directions(tx: Transaction, source: str | None, target: str | None) -> list[
     if source is not None and target is not None:
         return [(source, target)]
     if len(stored) < 2:
-        raise RactgraphError("The graph holds fewer than two schemas. Run `ractgraph match` first.")
+        raise RactgraphError("The graph holds fewer than two schemas.", "ractgraph match")
     fitting = [
         (a, b) for a, b in permutations(stored, 2) if source in (None, a) and target in (None, b)
     ]

@@ -17,7 +17,7 @@ from ractgraph.matching.graph.scorer import Stage, matrix
 from ractgraph.matching.graph.third_schemas import add_agreement
 from ractgraph.matching.problem import Floats, Indices, SchemaPair
 from ractgraph.matching.table_model.network import sigmoid
-from ractgraph.matching.trees import from_booster
+from scripts.training.boosting import from_booster
 from scripts.training.fabrication import Labelled, Pairs
 
 

@@ -23,6 +23,10 @@ ENCODER = SMALL_ENCODER
 _FEW_SCHEMAS = 5
 
 
+def encoder_for(options: MatchOptions) -> str:
+    return options.encoder or ENCODER
+
+
 def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
     scorer = load_scorer(options.scorer)
     tasks = prepare(problem, options, resources)
@@ -42,7 +46,7 @@ def prepare(
     """Encode the schemas and train the holistic model. Pairs are in the order of their names."""
     names = sorted(problem.schemas)
     with resources.stage("encode"):
-        embed = resources.encoder(options.encoder or ENCODER).embed
+        embed = resources.encoder(encoder_for(options)).embed
         read = read_sides([problem.schemas[name] for name in names], embed)
         sides = dict(zip(names, read, strict=True))
 
@@ -104,7 +108,7 @@ def _conclude(
     tasks: dict[SchemaPair, Task],
     pairings: dict[SchemaPair, Pairing],
 ) -> Outcome:
-    encoder = options.encoder or ENCODER
+    encoder = encoder_for(options)
     threshold = scorer.threshold if options.threshold is None else options.threshold
     outcome = Outcome(
         encoder, {}, threshold=threshold, calibrated=encoder == scorer.encoder, evidence=EVIDENCE

@@ -43,6 +43,10 @@ _REASON = "The likeliest pair for both columns, by their names and values."
 log = logging.getLogger(__name__)
 
 
+def encoder_for(options: MatchOptions) -> str:
+    return options.encoder or load_scorer(options.scorer).encoder
+
+
 def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
     judge = _Judge(problem, options, resources)
     threshold = judge.scorer.threshold if options.threshold is None else options.threshold
@@ -68,7 +72,7 @@ class _Judge:
     def __init__(self, problem: Problem, options: MatchOptions, resources: Resources) -> None:
         self.problem, self.options, self.resources = problem, options, resources
         self.scorer = load_scorer(options.scorer)
-        self.encoder = resources.encoder(options.encoder or self.scorer.encoder)
+        self.encoder = resources.encoder(encoder_for(options))
         if self.encoder.name != self.scorer.encoder:
             log.warning(
                 "The scorer and its threshold were fitted to %s; scripts/train_hybrid.py fits one "

@@ -1,5 +1,6 @@
 """Matches as a workbook to review in, which `import` reads back."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,8 @@ def _keep_edits(graph: Graph, out: Path) -> None:
     if ours and (count := waiting_edits(graph, out)):
         raise RactgraphError(
             f"{out} holds decisions that were never imported ({count:,}). "
-            f"Run `ractgraph import` on it first, or name another file."
+            "Name another file, or import them first.",
+            shlex.join(["ractgraph", "import", str(out)]),
         )
 
 

@@ -43,7 +43,7 @@ def evaluate(
     used = list(range(options.seed, options.seed + seeds))
     with resources_for(graph.settings) as resources:
         outcomes = [
-            matcher(options.method).run(problem, options.model_copy(update={"seed": s}), resources)
+            matcher(options).run(problem, options.model_copy(update={"seed": s}), resources)
             for s in used
         ]
     figures = [score_outcome(scenario, outcome) for outcome in outcomes]

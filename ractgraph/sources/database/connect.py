@@ -61,7 +61,7 @@ def make_engine(source: str | Path, timeout: float) -> Engine:
     except ImportError as error:
         module = (error.name or scheme.rpartition("+")[2]).partition(".")[0]
         raise RactgraphError(
-            f"{scheme}:// needs a driver. Run: pip install {_PACKAGES.get(module, module)}"
+            f"{scheme}:// needs a driver.", f"pip install {_PACKAGES.get(module, module)}"
         ) from None
     except (ArgumentError, ValueError):
         raise RactgraphError(

@@ -1,5 +1,6 @@
 """Reads tables, keys, comments and sample rows from SQL dumps and migrations, in any dialect."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,8 +30,8 @@ def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
             head = stream.read(CHUNK)
             if head.startswith("PGDMP"):
                 raise RactgraphError(
-                    f"{path} is an archive of pg_dump, not SQL. "
-                    "Turn it into SQL with pg_restore --file dump.sql."
+                    f"{path} is a pg_dump archive, not SQL.",
+                    shlex.join(["pg_restore", "--file", "dump.sql", str(path)]),
                 )
             dialect = recognise(head, otherwise=dialect)
             scripts.read(Lexer(head, stream, dialect, str(path)), is_migration)

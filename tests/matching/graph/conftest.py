@@ -5,8 +5,8 @@ import pytest
 from ractgraph import MatchOptions, Settings, read_schema
 from ractgraph.matching.feedback import feedback
 from ractgraph.matching.graph import method as graph
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Problem
+from ractgraph.matching.resources import Resources
 from tests.support import dictionary
 
 

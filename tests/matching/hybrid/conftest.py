@@ -2,8 +2,8 @@ import pytest
 
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.matching.hybrid import method as hybrid
-from ractgraph.matching.methods import Resources
 from ractgraph.matching.problem import Problem
+from ractgraph.matching.resources import Resources
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.settings import Settings
