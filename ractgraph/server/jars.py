@@ -2,23 +2,17 @@
 
 import hashlib
 import logging
-import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
-from ractgraph.errors import RactgraphError
-from ractgraph.plumbing.progress import track
 from ractgraph.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _LISTING = Path(__file__).with_name("jars.txt")
-_ATTEMPTS = 3
-_THREADS = 8
 
 
 class Jar(NamedTuple):
@@ -31,6 +25,10 @@ class Jar(NamedTuple):
     @property
     def filename(self) -> str:
         return "-".join(filter(None, [self.artifact, self.version, self.classifier])) + ".jar"
+
+    @property
+    def path_in_repository(self) -> str:
+        return "/".join([*self.group.split("."), self.artifact, self.version, self.filename])
 
     def is_at(self, path: Path) -> bool:
         return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
@@ -62,46 +60,6 @@ def fetch(jars: Sequence[Jar], folder: Path, mirror: str | None) -> None:
         if not missing:
             return
         log.info("Fetching Neo4j (%d of %d files) into %s", len(missing), len(jars), folder)
-        pool = ThreadPoolExecutor(_THREADS)
-        try:
-            downloads = [pool.submit(_download, jar, folder, mirror) for jar in missing]
-            for download in track(as_completed(downloads), "Fetching Neo4j", len(missing)):
-                download.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-            shutil.rmtree(folder / "partial", ignore_errors=True)
+        from ractgraph.server.maven import download  # its libraries are slow to import
 
-
-def _download(jar: Jar, folder: Path, mirror: str | None) -> None:
-    from jgo.maven import MavenContext
-
-    # jgo writes in place and trusts what it finds, so it works in a folder of its own.
-    maven = MavenContext(
-        repo_cache=folder / "partial",
-        local_repos=[],
-        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        timeout=15,
-    )
-    release = maven.project(jar.group, jar.artifact).at_version(jar.version)
-    artifact = release.artifact(classifier=jar.classifier)
-    for _ in range(_ATTEMPTS):
-        artifact.cached_path.unlink(missing_ok=True)
-        try:
-            path = artifact.resolve()
-        except (RuntimeError, IndexError):
-            cause = "the repository did not hand it over"
-        except (OSError, ValueError) as error:
-            # Only the disk's errors have a number. The network's quote the mirror's password.
-            if getattr(error, "errno", None):
-                raise
-            cause = f"the connection failed ({type(error).__name__})"
-        else:
-            if jar.is_at(path):
-                path.replace(folder / jar.filename)
-                return
-            cause = "it arrived with a wrong SHA-256 sum"
-    remedy = "Check" if mirror else "Check the network, or name a Maven repository in"
-    raise RactgraphError(
-        f"Could not fetch Neo4j's {jar.filename}: {cause}. {remedy} RACTGRAPH_MAVEN_MIRROR, "
-        "or set NEO4J_URI to use a Neo4j of your own."
-    )
+        download({jar.path_in_repository: jar.sha256 for jar in missing}, folder, mirror)

@@ -6,6 +6,8 @@ from pathlib import Path
 from threading import Timer
 from typing import Any
 
+import duckdb
+
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft, ReadOptions
@@ -29,10 +31,6 @@ _CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
 
 
 def read_duckdb(path: Path, options: ReadOptions) -> Iterator[Draft]:
-    try:
-        import duckdb
-    except ImportError:
-        raise RactgraphError(f"Reading {path} needs DuckDB. Run: pip install duckdb") from None
     try:
         with duckdb.connect(path, read_only=True, config=_CONFIG) as database:
             for table in _reflect(database, options):

@@ -70,9 +70,7 @@ def test_a_lasting_fault_is_named_and_leaves_no_jar(mirror, tmp_path, fault, cau
 
 
 def test_a_damaged_cache_is_repaired(mirror, tmp_path):
-    left_by_a_killed_command = tmp_path / "partial/org/example/part/1.0" / JAR.filename
-    left_by_a_killed_command.parent.mkdir(parents=True)
-    for path in (left_by_a_killed_command, tmp_path / JAR.filename, tmp_path / "stray.jar"):
+    for path in (tmp_path / JAR.filename, tmp_path / "stray.jar"):
         path.write_bytes(CONTENT[:99])
     fetch([JAR], tmp_path, mirror.url)
     assert jars_in(tmp_path) == {JAR.filename: CONTENT}

@@ -56,8 +56,10 @@ def make_engine(source: str | Path, timeout: float) -> Engine:
         engine = create_engine(url, poolclass=NullPool, connect_args=arguments)
     except NoSuchModuleError:
         package = _PACKAGES.get(scheme.partition("+")[0])
-        remedy = f"Run: pip install {package}" if package else "Check it, or download the file."
-        raise RactgraphError(f"No database driver is installed for {scheme}://. {remedy}") from None
+        missing = f"No database driver is installed for {scheme}://."
+        if package:
+            raise RactgraphError(missing, f"pip install {package}") from None
+        raise RactgraphError(f"{missing} Check it, or download the file.") from None
     except ImportError as error:
         module = (error.name or scheme.rpartition("+")[2]).partition(".")[0]
         raise RactgraphError(
