@@ -15,6 +15,8 @@ from .export.lists import export_decisions as export_decisions
 from .export.lists import export_matches as export_matches
 from .export.lists import export_tables as export_tables
 from .export.report import export_report as export_report
+from .model.answers import KeyAnswer as KeyAnswer
+from .model.answers import MapAnswer as MapAnswer
 from .model.options import MatchOptions as MatchOptions
 from .model.records import Decision as Decision
 from .model.schema import Schema as Schema

@@ -1,24 +1,24 @@
 """People's corrections to foreign keys. They are Decisions, so they outlast a re-ingest."""
 
-import json
 from collections.abc import Iterable
 
+from ractgraph.model.answers import KeyAnswer
 from ractgraph.model.records import Decision, Verdict
 from ractgraph.model.schema import ForeignKey, Schema, Table, make_uid, split_uid
 
 
 def key_decision(columns: list[str], referenced: list[str], verdict: Verdict) -> Decision:
     """Takes the uids of the key's columns and of those that they reference, in order."""
-    answer = {
-        "columns": [split_uid(uid)[-1] for uid in columns],
-        "ref_columns": [split_uid(uid)[-1] for uid in referenced],
-    }
+    answer = KeyAnswer(
+        columns=[split_uid(uid)[-1] for uid in columns],
+        ref_columns=[split_uid(uid)[-1] for uid in referenced],
+    )
     return Decision(
         topic="key",
         source_uid=columns[0],
         target_uid=referenced[0],
         verdict=verdict,
-        answer=json.dumps(answer),
+        answer=answer,
     )
 
 
@@ -30,9 +30,10 @@ def corrected(schema: Schema, held: Iterable[Decision]) -> Schema:
     schema = schema.model_copy(deep=True)
     tables = dict(zip(schema.table_uids(), schema.tables, strict=True))
     for decision in corrections:
-        answer = json.loads(decision.answer or "{}")
-        table, columns = _side(tables, decision.source_uid, answer.get("columns", []))
-        other, referenced = _side(tables, decision.target_uid, answer.get("ref_columns", []))
+        if not isinstance(answer := decision.answer, KeyAnswer):
+            continue
+        table, columns = _side(tables, decision.source_uid, answer.columns)
+        other, referenced = _side(tables, decision.target_uid, answer.ref_columns)
         if not (table and other and len(columns) == len(referenced)):
             continue
         key = ForeignKey(

@@ -121,7 +121,7 @@ def map_(
 ) -> None:
     """Answer an open question of the SQL export."""
     with connect() as graph:
-        from ractgraph.transform.dialects import DEFAULT_DIALECT
+        from ractgraph.model.answers import DEFAULT_DIALECT
 
         decision = ractgraph.map_column(
             graph,

@@ -12,10 +12,11 @@ import yaml
 from sqlglot import exp
 
 from ractgraph.errors import RactgraphError
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.plumbing.files import write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
-from ractgraph.transform.dialects import DEFAULT_DIALECT, Writer
+from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.index import TableRef
 from ractgraph.transform.plan import Fill, Plan, TablePlan

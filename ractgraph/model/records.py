@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from typing import Any, Literal
 from uuid import uuid4
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, ValidationInfo, field_validator
 
+from ractgraph.model.answers import ANSWER_TYPES, Answer
 from ractgraph.model.schema import Schema, split_uid
 
 Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
 Topic = Literal["match", "key", "map"]
+Subject = tuple[str, str, str]  # a topic and two uids
 
 
 class Decision(BaseModel):
@@ -17,8 +19,8 @@ class Decision(BaseModel):
 
     - `match`: two columns, two tables, or a column and a table. `no_match` pairs a column with
       the schema that has no counterpart for it.
-    - `key`: the first referencing and referenced columns; `answer` holds the whole key as JSON.
-    - `map`: a source schema and a target column; `answer` says, as JSON, how to fill the column.
+    - `key`: the first referencing and referenced columns; `answer` holds the whole key.
+    - `map`: a source schema and a target column; `answer` says how to fill the column.
     """
 
     id: str = Field(default_factory=lambda: str(uuid4()))
@@ -30,16 +32,32 @@ class Decision(BaseModel):
     at: AwareDatetime | None = None  # None: now, when recorded
     via: str = "api"
     note: str | None = None
-    answer: str | None = None
+    answer: Answer | None = None
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _of_its_topic(cls, answer: object, info: ValidationInfo) -> Answer | None:
+        """The graph holds an answer as JSON text, and so do older history files."""
+        if answer is None:
+            return None
+        if (kind := ANSWER_TYPES.get(info.data.get("topic", ""))) is None:
+            raise ValueError("only a decision on a key or a map has an answer")
+        is_text = isinstance(answer, str)
+        return kind.model_validate_json(str(answer)) if is_text else kind.model_validate(answer)
 
     @property
     def schemas(self) -> set[str]:
         return {split_uid(uid)[0] for uid in (self.source_uid, self.target_uid)}
 
     @property
-    def subject(self) -> tuple[str, ...]:
-        uids = [self.source_uid, self.target_uid]
-        return (self.topic, *(sorted(uids) if self.topic == "match" else uids))
+    def subject(self) -> Subject:
+        ends = self.source_uid, self.target_uid
+        return match_subject(*ends) if self.topic == "match" else (self.topic, *ends)
+
+
+def match_subject(a: str, b: str) -> Subject:
+    """A match has no direction."""
+    return ("match", a, b) if a < b else ("match", b, a)
 
 
 def standing(history: Iterable[Decision]) -> list[Decision]:

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.records import ColumnPair, Decision, Verdict, standing
+from ractgraph.model.records import ColumnPair, Decision, Verdict, match_subject
+from ractgraph.model.rules import Rulings
 from ractgraph.model.schema import make_uid
 from ractgraph.review.cards import Card, Option, find_options, load_card
 from ractgraph.review.priority import most_informative
@@ -121,7 +122,7 @@ class ReviewQueue:
             for other, verdict, note in verdicts:
                 if verdict == "no_match":
                     check_unmatched(latest, column, other)
-                held = latest.get(("match", *sorted((column, other))))
+                held = latest.get(match_subject(column, other))
                 new.append(
                     Decision(
                         source_uid=column,
@@ -165,7 +166,7 @@ class ReviewQueue:
             scope = {"source": self.source, "target": self.target, "limit": _FETCHED + len(aside)}
             rows = tx.run("review/suggested", **scope)
             if not self.suggested_only:
-                closed = _kept_apart(standing(decisions.history(tx)), aside)
+                closed = _kept_apart(decisions.history(tx), aside)
                 rows += tx.run("review/unmatched", **scope, closed=closed, examined=_EXAMINED)
             return rows
 
@@ -199,12 +200,9 @@ def _is_open(card: Card) -> bool:
     return card.asked.status == "suggested"
 
 
-def _kept_apart(held: list[Decision], aside: set[tuple[str, str]]) -> dict[str, list[str]]:
-    refused = [
-        (d.source_uid, d.target_uid)
-        for d in held
-        if d.topic == "match" and d.verdict in ("rejected", "no_match")
-    ]
+def _kept_apart(history: list[Decision], aside: set[tuple[str, str]]) -> dict[str, list[str]]:
+    """For each uid, those that a refusal or a skip keeps it from."""
+    refused = [(d.source_uid, d.target_uid) for d in Rulings(history).refusals]
     apart = defaultdict(list)
     for a, b in (*refused, *aside):
         apart[a].append(b)

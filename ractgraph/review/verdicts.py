@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.records import Decision, Verdict, standing
+from ractgraph.model.records import Decision, Subject, Verdict, match_subject, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
 
 MAX_NOTE_LENGTH = 10_000
 
-Latest = dict[tuple[str, ...], Decision]  # by subject, `cleared` ones too
+Latest = dict[Subject, Decision]  # by subject, `cleared` ones too
 
 
 @dataclass
@@ -148,7 +148,7 @@ def _decided_ends(tx: Transaction, a: str, b: str, latest: Latest) -> tuple[str,
         uid if (uid := make_uid(*split_uid(typed))) in decided else names.resolve(tx, typed).uid
         for typed in (a, b)
     ]
-    held = latest.get(("match", *sorted(ends)))
+    held = latest.get(match_subject(*ends))
     if held is None or held.verdict == "cleared":
         raise RactgraphError(
             f"There is no decision on {ends[0]} and {ends[1]}.", "ractgraph decisions"

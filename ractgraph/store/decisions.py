@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
+from pydantic import ValidationError
+
 from ractgraph.model.records import Decision, Verdict, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.store.connection import Transaction
@@ -18,7 +20,19 @@ _HAND_VERDICTS: dict[str | None, Verdict] = {
 
 def history(tx: Transaction) -> list[Decision]:
     """Every decision, oldest first."""
-    return [Decision(**decision) for decision in tx.run("decisions/history")[0]["decisions"]]
+    return [_decision(stored) for stored in tx.run("decisions/history")[0]["decisions"]]
+
+
+def _decision(stored: Properties) -> Decision:
+    try:
+        return Decision(**stored)
+    except ValidationError:  # an answer that was edited by hand must not close the whole graph
+        return Decision.model_validate(stored | {"answer": None})
+
+
+def _stored(decision: Decision) -> Properties:
+    answer = decision.answer and decision.answer.model_dump_json(exclude_defaults=True)
+    return decision.model_dump() | {"answer": answer}
 
 
 def settle_hand_edits(tx: Transaction) -> None:
@@ -118,5 +132,5 @@ def _append(tx: Transaction, past: list[Decision], new: list[Decision]) -> list[
             latest = max(now, latest + timedelta(microseconds=1)) if latest else now
             decision = decision.model_copy(update={"at": latest})
         recorded.append(decision)
-    tx.batched("decisions/append", [decision.model_dump() for decision in recorded])
+    tx.batched("decisions/append", list(map(_stored, recorded)))
     return recorded

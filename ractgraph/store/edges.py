@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ractgraph.model.records import Decision, Verdict
-from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.model.records import Decision
+from ractgraph.model.rules import Rulings, scopes
+from ractgraph.model.schema import make_uid
 from ractgraph.store.connection import Transaction
 
 Pair = tuple[str, str]
 Properties = dict[str, Any]
-Verdicts = Mapping[frozenset[str], Verdict]
 
 _BY_A_PERSON = {"score": 1.0, "method": "review", "relation": "same"}
 
@@ -38,25 +38,10 @@ class Edge:
         return known_status(self.properties.get("status"))
 
 
-def _lineage(column: str) -> tuple[str, str, str]:
-    """The column, its table and its schema."""
-    parts = split_uid(column)
-    return column, make_uid(*parts[:-1]), make_uid(*parts[:1])
-
-
-def _ruled_out(edge: Edge, verdicts: Verdicts) -> bool:
-    """Whether a rejected table, or a column with no match, covers this pair."""
-    return bool(verdicts) and any(
-        verdicts.get(frozenset((a, b))) in ("rejected", "no_match")
-        for a in _lineage(edge.source)
-        for b in _lineage(edge.target)
-    )
-
-
 def _wanted(
-    edge: Edge, verdicts: Verdicts, suggestion: Properties | None, current_runs: set[str]
+    edge: Edge, rulings: Rulings, suggestion: Properties | None, current_runs: set[str]
 ) -> tuple[str, Properties] | None:
-    verdict = verdicts.get(frozenset((edge.source, edge.target)))
+    verdict = rulings.verdict(edge.source, edge.target)
     if verdict == "accepted":
         # It keeps the score that the person saw: a later run takes the pair as given.
         shape = {k: v for k, v in (suggestion or {}).items() if k in ("relation", "part", "path")}
@@ -69,7 +54,7 @@ def _wanted(
         ours = not edge.id or "run" in properties or properties.get("method") == "review"
         if verdict is None and ours and properties.get("run") not in current_runs:
             return None
-        kind = "DISMISSED" if _ruled_out(edge, verdicts) else "MATCHES"
+        kind = "DISMISSED" if rulings.ruling_out(edge.source, edge.target) else "MATCHES"
     status = verdict or "suggested"
     properties |= {"status": status, "settled": status}
     return kind, {name: value for name, value in properties.items() if value is not None}
@@ -84,9 +69,7 @@ def reconcile(
     overruled: set[frozenset[str]],
 ) -> None:
     """`edges` are all those under `scope`, locked. An unknown status stays unless `overruled`."""
-    verdicts = {
-        frozenset((d.source_uid, d.target_uid)): d.verdict for d in decisions if d.topic == "match"
-    }
+    rulings = Rulings(decisions)
     current_runs: dict[frozenset[str], set[str]] = defaultdict(set)
     for row in tx.run("runs/current"):
         schemas = frozenset((make_uid(row["source"]), make_uid(row["target"])))
@@ -100,7 +83,7 @@ def reconcile(
         for d in decisions
         if d.topic == "match"
         and d.verdict != "no_match"
-        and not scope.isdisjoint(_lineage(d.source_uid) + _lineage(d.target_uid))
+        and not scope.isdisjoint(scopes(d.source_uid) + scopes(d.target_uid))
     ]
     for source, target in (*suggestions, *decided):
         by_pair.setdefault(frozenset((source, target)), [Edge(None, "", source, target, {})])
@@ -116,15 +99,15 @@ def reconcile(
             deleted.append(double.id)
         ends = edge.source, edge.target
         suggestion = suggestions.get(ends) or suggestions.get((edge.target, edge.source))
-        runs = current_runs[frozenset(_lineage(uid)[2] for uid in ends)]
-        kind, properties = _wanted(edge, verdicts, suggestion, runs) or (None, {})
+        runs = current_runs[frozenset(scopes(uid)[2] for uid in ends)]
+        kind, properties = _wanted(edge, rulings, suggestion, runs) or (None, {})
         if edge.id and kind != edge.type:
             deleted.append(edge.id)
         if kind and kind != edge.type:
             created.append(vars(edge) | {"type": kind, "properties": properties})
         elif kind and (doubles or properties != edge.properties):
             updated.append({"id": edge.id, "properties": properties})
-        if verdicts.get(pair) == "accepted":
+        if rulings.verdict(*ends) == "accepted":
             accepted.append(ends)
     tx.batched("decisions/delete_edges", deleted)
     tx.batched("decisions/update_edges", updated)

@@ -4,14 +4,14 @@ import logging
 from collections.abc import Sequence
 
 from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.model.answers import DEFAULT_DIALECT, MapAnswer
 from ractgraph.model.records import Decision, Mapping, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.verdicts import take_step
 from ractgraph.store import Graph, names, results
-from ractgraph.transform.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.expressions import read_expression
-from ractgraph.transform.feeds import Answer
 from ractgraph.transform.index import Index
 from ractgraph.transform.plan import Fill, Plan, TablePlan, make_plan
 
@@ -52,8 +52,9 @@ def map_column(
         via="map",
     )
     if not clear:
-        answer = checked_answer(mapping, decision, expr, keys, none, dialect_named(dialect))
-        decision.answer = answer.model_dump_json(exclude_defaults=True)
+        decision.answer = checked_answer(
+            mapping, decision, expr, keys, none, dialect_named(dialect)
+        )
     elif all(held.subject != decision.subject for held in mapping.decisions):
         raise RactgraphError(f"{target.uid} has no answer for the source {source} to clear.")
     return take_step(graph, lambda *_: [decision]).recorded[0]
@@ -66,16 +67,16 @@ def checked_answer(
     keys: Sequence[str],
     none: bool,
     dialect: str,
-) -> Answer:
+) -> MapAnswer:
     """The answer with every name in full, once it has been tried on the plan."""
     plan = make_plan(mapping, decision.target_uid)
     table, _ = _find(plan, decision.target_uid)
-    answer = Answer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
+    answer = MapAnswer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
     if expr is not None:
         tree = read_expression(expr, dialect, plan.source, table.anchor.table).tree
         answer.expr, answer.dialect = tree.sql(dialect), dialect
 
-    tried = decision.model_copy(update={"answer": answer.model_dump_json()})
+    tried = decision.model_copy(update={"answer": answer})
     held = standing([*mapping.decisions, tried])
     plan = make_plan(mapping.model_copy(update={"decisions": held}), tried.target_uid)
     after, fill = _find(plan, tried.target_uid)

@@ -6,8 +6,8 @@ from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.errors import UnsupportedError
 
 from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.model.answers import DEFAULT_DIALECT
 
-DEFAULT_DIALECT = "postgres"
 DIALECTS = (
     "athena", "bigquery", "clickhouse", "databricks", "duckdb", "fabric", "hive", "mysql", "oracle",
     "postgres", "presto", "redshift", "snowflake", "spark", "sqlite", "teradata", "trino", "tsql",

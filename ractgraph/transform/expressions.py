@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.transform.dialects import DEFAULT_DIALECT
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.index import ColumnRef, Index, TableRef, columns_named
 
 MAX_EXPRESSION_LENGTH = 20_000

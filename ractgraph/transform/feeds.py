@@ -3,24 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel, ValidationError
-
 from ractgraph.errors import RactgraphError
+from ractgraph.model.answers import MapAnswer
 from ractgraph.model.records import ColumnPair, Decision, Mapping
 from ractgraph.model.schema import make_uid
-from ractgraph.transform.dialects import DEFAULT_DIALECT, dialect_named
+from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.expressions import Expression, read_expression
 from ractgraph.transform.index import ColumnRef, Index
-from ractgraph.transform.joins import Via
-
-
-class Answer(BaseModel):
-    """The `answer` of a `map` Decision. Its names leave out the schema, which may be renamed."""
-
-    expr: str | None = None
-    dialect: str = DEFAULT_DIALECT
-    via: Via = ()
-    none: bool = False
 
 
 @dataclass
@@ -28,7 +17,7 @@ class Feeds:
     matches: list[ColumnPair] = field(default_factory=list)  # accepted, or failing any, suggested
     passed_over: list[ColumnPair] = field(default_factory=list)
     matched: list[ColumnRef] = field(default_factory=list)  # the source of each of `matches`
-    answer: Answer = field(default_factory=Answer)
+    answer: MapAnswer = field(default_factory=MapAnswer)
     expression: Expression | None = None
     decisions: list[Decision] = field(default_factory=list)  # behind `matches` and `answer`
     fault: str | None = None  # why the answer no longer fits the source
@@ -57,7 +46,7 @@ def gather(mapping: Mapping, source: Index) -> defaultdict[str, Feeds]:
         else:
             own.passed_over.append(match)
     for column in without_match(mapping, source.name):
-        feeds[column].answer = Answer(none=not feeds[column].matches)
+        feeds[column].answer = MapAnswer(none=not feeds[column].matches)
     for decision in mapping.decisions:
         if decision.topic == "map" and decision.source_uid == make_uid(source.name):
             _answer(feeds[decision.target_uid], decision, source)
@@ -79,11 +68,12 @@ def without_match(mapping: Mapping, schema: str) -> set[str]:
 
 def _answer(feeds: Feeds, decision: Decision, source: Index) -> None:
     feeds.decisions.append(decision)
+    if not isinstance(answer := decision.answer, MapAnswer):
+        feeds.fault = "It can't be read."
+        return
+    feeds.answer = answer
     try:
-        answer = feeds.answer = Answer.model_validate_json(decision.answer or "")
         if answer.expr is not None:
             feeds.expression = read_expression(answer.expr, dialect_named(answer.dialect), source)
-    except ValidationError:
-        feeds.fault = "It can't be read."
     except RactgraphError as error:
         feeds.fault = str(error)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.casts import family
-from ractgraph.transform.dialects import DEFAULT_DIALECT
 from ractgraph.transform.expressions import spelled
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef, TableRef

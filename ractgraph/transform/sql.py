@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
 from ractgraph.transform.casts import portable_type
-from ractgraph.transform.dialects import DEFAULT_DIALECT, Writer
+from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.index import Index, TableRef
 from ractgraph.transform.joins import Path

@@ -101,7 +101,7 @@ def answered(known, command):
         expr = words[words.index("--expr") + 1] if "--expr" in words else None
         keys = [words[i + 1] for i, word in enumerate(words) if word == "--via"]
         answer = checked_answer(known, new, expr, keys, "--none" in words, "postgres")
-        new.answer = answer.model_dump_json()
+        new.answer = answer
     return known.model_copy(update={"decisions": standing([*known.decisions, new])})
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision
-from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.model.rules import Rulings
 from ractgraph.review.files.cells import note_digest
 from ractgraph.review.files.finder import Finder
 from ractgraph.review.files.history import is_history, read_history, record_history
-from ractgraph.review.files.sheets import OTHER_SCHEMAS, SheetReader, Wish
+from ractgraph.review.files.sheets import OTHER_SCHEMAS, ImportedRow, SheetReader
 from ractgraph.review.verdicts import Latest, take_step
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
@@ -49,21 +49,24 @@ def import_decisions(
         recorded = record_history(graph, history)
         return Imported(recorded, len(history) - len(recorded))
     reader = _reader(graph, source, target)
-    wishes = reader.read(path, encoding)
-    if not wishes and set(reader.skipped) == {OTHER_SCHEMAS}:
+    imported_rows = reader.read(path, encoding)
+    if not imported_rows and set(reader.skipped) == {OTHER_SCHEMAS}:
         raise RactgraphError(f"No row of {file} names the schemas given as --source and --target.")
     result = Imported(skipped=dict(reader.skipped))
 
     def plan(tx: Transaction, latest: Latest) -> list[Decision]:
-        new = [w for w in wishes if not _is_recorded(w, latest.get(w.decision.subject))]
-        present = names.existing(tx, [uid for wish in new for uid in wish.decision.subject[1:]])
-        objections = [(wish, _objection(wish, latest, present, overwrite)) for wish in new]
-        result.already_known = len(wishes) - len(new)
-        result.refused = [f"{wish.where}: {why}" for wish, why in objections if why]
-        if any(why and not wish.in_workbook for wish, why in objections):
+        new = [
+            row for row in imported_rows if not _is_recorded(row, latest.get(row.decision.subject))
+        ]
+        present = names.existing(tx, [uid for row in new for uid in row.decision.subject[1:]])
+        rulings = Rulings(latest.values())
+        objections = [(row, _objection(row, latest, rulings, present, overwrite)) for row in new]
+        result.already_known = len(imported_rows) - len(new)
+        result.refused = [f"{row.where}: {why}" for row, why in objections if why]
+        if any(why and not row.in_workbook for row, why in objections):
             more = f" So for {len(result.refused) - 1:,} more rows." if result.refused[1:] else ""
             raise RactgraphError(f"{result.refused[0]}{more} Nothing was imported.")
-        return [wish.decision for wish, why in objections if not why]
+        return [row.decision for row, why in objections if not why]
 
     result.recorded = take_step(graph, plan).recorded
     return result
@@ -71,18 +74,18 @@ def import_decisions(
 
 def waiting_edits(graph: Graph, workbook: Path) -> int:
     """How many changed rows of a review workbook have never been imported."""
-    wishes = [wish for wish in _reader(graph, None, None).read(workbook) if wish.in_workbook]
+    imported_rows = [row for row in _reader(graph, None, None).read(workbook) if row.in_workbook]
     past = defaultdict(list)
     for decision in graph.read(decisions.history):
         past[decision.subject].append(decision)
 
-    def is_waiting(wish: Wish) -> bool:
-        own, before = past[wish.decision.subject], wish.exported and wish.exported.decision_id
+    def is_waiting(row: ImportedRow) -> bool:
+        own, before = past[row.decision.subject], row.exported and row.exported.decision_id
         since = takewhile(lambda decision: decision.id != before, reversed(own))
         latest = own[-1] if own else None
-        return not any(_is_recorded(wish, held) for held in [*since, latest])
+        return not any(_is_recorded(row, held) for held in [*since, latest])
 
-    return sum(map(is_waiting, wishes))
+    return sum(map(is_waiting, imported_rows))
 
 
 def _reader(graph: Graph, source: str | None, target: str | None) -> SheetReader:
@@ -93,16 +96,18 @@ def _reader(graph: Graph, source: str | None, target: str | None) -> SheetReader
     )
 
 
-def _is_recorded(wish: Wish, held: Decision | None) -> bool:
-    wanted = wish.decision
+def _is_recorded(row: ImportedRow, held: Decision | None) -> bool:
+    wanted = row.decision
     if held is None:
         return wanted.verdict == "cleared" and not wanted.note
-    seen = note_digest(held.note), wish.exported and wish.exported.note_digest
+    seen = note_digest(held.note), row.exported and row.exported.note_digest
     return held.verdict == wanted.verdict and (not wanted.note or note_digest(wanted.note) in seen)
 
 
-def _objection(wish: Wish, latest: Latest, present: Container[str], overwrite: bool) -> str | None:
-    wanted, was = wish.decision, wish.exported
+def _objection(
+    row: ImportedRow, latest: Latest, rulings: Rulings, present: Container[str], overwrite: bool
+) -> str | None:
+    wanted, was = row.decision, row.exported
     if wanted.source_uid not in present or wanted.target_uid not in present:
         return f"{wanted.source_uid} or {wanted.target_uid} has left the graph. Export again."
     against = []
@@ -113,7 +118,8 @@ def _objection(wish: Wish, latest: Latest, present: Container[str], overwrite: b
             unmoved = held.verdict == "cleared"
         against += [] if unmoved or held.verdict == wanted.verdict else [held]
     if wanted.verdict == "accepted" and not (held and held.verdict == "accepted"):
-        against += _ruling_out(wanted, latest)
+        wider = rulings.ruling_out(wanted.source_uid, wanted.target_uid)
+        against += [decision for decision in wider if decision is not held]
     if overwrite or not against:
         return None
     other = against[0]
@@ -121,17 +127,3 @@ def _objection(wish: Wish, latest: Latest, present: Container[str], overwrite: b
         f"{other.by} has decided `{other.verdict}` on {other.source_uid} and {other.target_uid} "
         f"({other.at:%Y-%m-%d %H:%M %Z}). Pass --overwrite to let the file win."
     )
-
-
-def _ruling_out(pair: Decision, latest: Latest) -> list[Decision]:
-    """Rejections of the columns' tables, and verdicts that one of the columns has no match."""
-    a, b = (
-        [make_uid(*parts[:-1]), make_uid(parts[0]), make_uid(*parts)]
-        for parts in map(split_uid, (pair.source_uid, pair.target_uid))
-    )
-    wider = (latest.get(("match", *sorted((x, y)))) for x in a for y in b)
-    return [
-        d
-        for d in wider
-        if d and d.subject != pair.subject and d.verdict in ("rejected", "no_match")
-    ]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from ractgraph.catalog.corrections import corrected
 from ractgraph.errors import RactgraphError
@@ -14,11 +14,6 @@ from ractgraph.sources.grid import MAX_LINE_LENGTH, WORKBOOK_SUFFIXES
 from ractgraph.sources.text import open_text, reading
 from ractgraph.store import Graph, Transaction, decisions
 from ractgraph.store import schemas as store
-
-
-class _Key(BaseModel):
-    columns: list[str] = Field(min_length=1)
-    ref_columns: list[str] = Field(min_length=1)
 
 
 def is_history(path: Path, encoding: str | None) -> bool:
@@ -73,14 +68,14 @@ def _decision(line: str, where: str) -> Decision:
     remedy = "Import what `ractgraph export decisions` wrote."
     try:
         decision = Decision.model_validate_json(line)
-        if decision.topic == "key":
-            _Key.model_validate_json(decision.answer or "")
     except ValidationError as error:
         fault = error.errors()[0]
         cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
         raise RactgraphError(f"{where} is no decision ({cause}). {remedy}") from None
     if "id" not in decision.model_fields_set or decision.at is None:
         raise RactgraphError(f"{where} lacks the decision's `id` or its time `at`. {remedy}")
+    if decision.topic == "key" and decision.answer is None:
+        raise RactgraphError(f"{where} lacks the key's `answer`. {remedy}")
     ends = decision.source_uid, decision.target_uid
     whole = all(uid == make_uid(*split_uid(uid)) for uid in ends)
     if not whole or len(decision.schemas) != (1 if decision.topic == "key" else 2):

@@ -40,7 +40,7 @@ class _PassOver(Exception):
 
 
 @dataclass
-class Wish:
+class ImportedRow:
     where: str
     decision: Decision
     exported: Exported | None = None  # the row as we wrote it
@@ -61,19 +61,19 @@ class SheetReader:
         self._finder, self._source, self._target = cache(finder), source, target
         self.skipped: Counter[str] = Counter()  # rows, by reason
 
-    def read(self, path: Path, encoding: str | None = None) -> list[Wish]:
-        wishes: dict[tuple[str, ...], Wish] = {}
+    def read(self, path: Path, encoding: str | None = None) -> list[ImportedRow]:
+        imported_rows: dict[tuple[str, ...], ImportedRow] = {}
         others, found = [], False
         for grid in read_grids(path, encoding, is_mapping_header):
             if not is_mapping_header(grid.header):
                 others.append(grid.where())
                 continue
             found = True
-            for wish in self._wishes(grid):
-                first = wishes.setdefault(wish.decision.subject, wish)
-                if first.decision.verdict != wish.decision.verdict:
-                    raise RactgraphError(f"{wish.where} contradicts {first.where}. Keep one.")
-                if len(wishes) > MAX_DECISIONS:
+            for row in self._imported_rows(grid):
+                first = imported_rows.setdefault(row.decision.subject, row)
+                if first.decision.verdict != row.decision.verdict:
+                    raise RactgraphError(f"{row.where} contradicts {first.where}. Keep one.")
+                if len(imported_rows) > MAX_DECISIONS:
                     raise RactgraphError(f"{path} has over {MAX_DECISIONS:,} decisions. Split it.")
         if not found:
             raise RactgraphError(
@@ -82,9 +82,9 @@ class SheetReader:
             )
         for where in others:
             log.info("Passed over %s, which holds no mapping.", where)
-        return list(wishes.values())
+        return list(imported_rows.values())
 
-    def _wishes(self, grid: Grid) -> Iterator[Wish]:
+    def _imported_rows(self, grid: Grid) -> Iterator[ImportedRow]:
         fields = find_fields(grid.header)
         _check_header(grid, fields)
         rows = list(_rows(grid, fields))
@@ -106,7 +106,7 @@ class SheetReader:
             except _PassOver as reason:
                 self.skipped[str(reason)] += 1
 
-    def _edited(self, row: _Row, was: Exported | None) -> Wish:
+    def _edited(self, row: _Row, was: Exported | None) -> ImportedRow:
         verdict = _verdict(row, ("decision",)) or "cleared"
         noted = "note" in row.cells and note_digest(row.cells["note"]) != (
             was.note_digest if was else note_digest(None)
@@ -116,15 +116,17 @@ class SheetReader:
         ends = (was.source_uid, was.target_uid) if was else self._uids(row)
         if not {self._source, self._target} <= {None, *(split_uid(uid)[0] for uid in ends)}:
             raise _PassOver(OTHER_SCHEMAS)
-        return Wish(row.where, _decision(ends, verdict, row, "workbook"), was, in_workbook=True)
+        return ImportedRow(
+            row.where, _decision(ends, verdict, row, "workbook"), was, in_workbook=True
+        )
 
-    def _mapped(self, row: _Row) -> Wish:
+    def _mapped(self, row: _Row) -> ImportedRow:
         judged = any(field in row.cells for field in VERDICT_FIELDS)
         if not all(end.column for end in row.ends):
             raise _PassOver("without a pair")
         if (verdict := _verdict(row, VERDICT_FIELDS) if judged else "accepted") is None:
             raise _PassOver("without a decision")
-        return Wish(row.where, _decision(self._uids(row), verdict, row, "import"))
+        return ImportedRow(row.where, _decision(self._uids(row), verdict, row, "import"))
 
     def _uids(self, row: _Row) -> tuple[str, str]:
         finder, (a, b) = self._finder(), row.ends

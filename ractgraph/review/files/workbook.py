@@ -7,7 +7,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.records import ColumnPair, Decision
+from ractgraph.model.records import ColumnPair, Decision, match_subject
 from ractgraph.model.schema import Column, Schema
 from ractgraph.plumbing.files import writing
 from ractgraph.plumbing.garbage import collecting_seldom
@@ -50,8 +50,7 @@ def export_workbook(
     header = [*_NAMES, "score", "decision", "note", "rank", "kind", "reason"]
     header += [f"{side}_{detail}" for detail in details for side in ("source", "target")]
     rows = [
-        _row(m, latest.get(("match", *sorted((m.source_uid, m.target_uid)))), columns)
-        for m in matches
+        _row(m, latest.get(match_subject(m.source_uid, m.target_uid)), columns) for m in matches
     ]
     with writing(out) as file, Workbook(file, {"in_memory": True}) as book:
         _write(book, [*header, EXPORTED_HEADING], rows)
