@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import ractgraph
 from ractgraph.matching.graph import method
-from ractgraph.matching.graph.scorer import KINDS, load_scorer
+from ractgraph.matching.graph.scorer import KINDS, Scorer
 from ractgraph.matching.problem import Outcome
 from ractgraph.matching.resources import Resources
 from ractgraph.model.schema import Schema, Table
@@ -131,7 +131,7 @@ def main() -> None:
         figures = [score_outcome(*pair) for pair in runs]
         _row("Scenario", *COLUMNS, "threshold")
         for (scenario, _), found in zip(runs, figures, strict=True):
-            threshold = load_scorer(args.work / f"{domain_of(scenario.name)}.json").threshold
+            threshold = Scorer.load(args.work / f"{domain_of(scenario.name)}.json").threshold
             _row(scenario.name, *(float(found[name]) for name in COLUMNS), threshold)
         for scenario, outcome in runs:
             for pair in sorted(outcome.suggestions.keys() - scenario.truth.keys()):

@@ -77,7 +77,7 @@ def main() -> None:
     for source, target in permutations(range(len(schemas)), 2):
         rows = probabilities[owners == source][:, examples.table_schemas == target]
         for query, row in zip(vectors[source], rows, strict=True):
-            allowed = np.isin(schemas[target].column_hosts(), np.argsort(-row)[:TOP_T])
+            allowed = np.isin(schemas[target].table_of_columns(), np.argsort(-row)[:TOP_T])
             found += (faiss.knn(query[None], vectors[target][allowed], 10)[1] >= 0).sum()
     print(f"{found} candidates")
 

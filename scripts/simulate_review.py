@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 
 import ractgraph
-from ractgraph.matching.feedback import feedback
 from ractgraph.matching.graph import method
 from ractgraph.matching.problem import Outcome, Problem, SchemaPair
 from ractgraph.matching.resources import Resources
@@ -94,7 +93,7 @@ def gains(
             )
             for asked in _next(problem, outcome, made)
         ]
-        steered = replace(problem, feedback=feedback(problem.schemas, made))
+        steered = replace(problem, decisions=made)
         outcome = method.run(steered, options, resources)
         decided = {(named[d.source_uid], named[d.target_uid]) for d in made}
         yield f1(outcome, decided) - f1(first, decided)

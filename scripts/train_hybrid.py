@@ -20,6 +20,7 @@ import numpy as np
 import xgboost
 
 from ractgraph.errors import RactgraphError
+from ractgraph.matching.arrays import Floats
 from ractgraph.matching.encoding.lexicon import tokens
 from ractgraph.matching.encoding.tags import column_tags
 from ractgraph.matching.hybrid.features import (
@@ -30,10 +31,9 @@ from ractgraph.matching.hybrid.features import (
     embed_schema,
 )
 from ractgraph.matching.hybrid.method import ENCODER
-from ractgraph.matching.hybrid.scorer import SHIPPED, Scorer
+from ractgraph.matching.hybrid.scorer import Scorer
 from ractgraph.matching.hybrid.selection import one_to_one
 from ractgraph.matching.mutual import Scored
-from ractgraph.matching.problem import Floats
 from ractgraph.matching.resources import Resources
 from ractgraph.matching.trees import Trees
 from ractgraph.model.schema import Column, Schema, Table
@@ -293,7 +293,7 @@ def main() -> None:
     parser.add_argument("--encoder", default=ENCODER)
     parser.add_argument("--tags")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--out", type=Path, default=Scorer.SHIPPED)
     args = parser.parse_args()
     scorer = train(args.folders, args.encoder, args.tags, args.seed)
     args.out.write_text(scorer.model_dump_json() + "\n", encoding="utf-8")

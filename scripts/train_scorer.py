@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import ractgraph
 from ractgraph.matching.graph import method
 from ractgraph.matching.graph.pairing import begin
-from ractgraph.matching.graph.scorer import SHIPPED, Scorer
+from ractgraph.matching.graph.scorer import Scorer
 from ractgraph.matching.problem import Problem
 from ractgraph.matching.resources import Resources
 from ractgraph.model.schema import Schema
@@ -60,7 +60,7 @@ def main() -> None:
     )
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--encoder", default=method.ENCODER)
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--out", type=Path, default=Scorer.SHIPPED)
     args = parser.parse_args()
     with ractgraph.connect() as graph, threadpool_limits(1, "blas"):
         scorer = train(gather(graph, args.folders, args.encoder), args.encoder)

@@ -2,7 +2,7 @@
 
 import csv
 
-from ractgraph import MatchOptions
+from ractgraph import Decision, MatchOptions
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.review.verdicts import take_step
 
@@ -65,6 +65,10 @@ def statuses(graph):
 
 def pair(a, b):
     return frozenset((a, b))
+
+
+def decision(a, b, verdict):
+    return Decision(source_uid=a, target_uid=b, verdict=verdict)
 
 
 def record(graph, made):

@@ -76,7 +76,7 @@ def _ranking(source, target, scored):
     order = np.argsort(-scores, kind="stable")[:, :3]
     best = np.take_along_axis(scores, order, axis=1)
     columns = np.where(best > 0, order, -1)
-    tables = np.where(best[:, :1] > 0, np.array(target.column_hosts())[order[:, :1]], -1)
+    tables = np.where(best[:, :1] > 0, np.array(target.table_of_columns())[order[:, :1]], -1)
     return Ranking(columns, best, tables, best[:, :1])
 
 

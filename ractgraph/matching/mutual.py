@@ -3,20 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ractgraph.matching.problem import Alignment, Feedback, Ranking, Suggestion
+import numpy as np
+
+from ractgraph.matching.feedback import Feedback
+from ractgraph.matching.problem import Alignment, Ranking, Suggestion
+from ractgraph.matching.search import as_pairs
 from ractgraph.model.schema import Schema
 
 Scored = tuple[int, int, float]
 
 
 def _first_choices(ranking: Ranking, feedback: Feedback) -> Iterator[Scored]:
-    """Each column's best candidate that nobody has rejected."""
-    rows = zip(ranking.columns.tolist(), ranking.column_scores.tolist(), strict=True)
-    for source, (targets, scores) in enumerate(rows):
-        for target, score in zip(targets, scores, strict=True):
-            if target >= 0 and feedback.columns.get((source, target), True):
-                yield source, target, score
-                break
+    """Each column's best candidate that no decision rules out."""
+    sources, targets = as_pairs(ranking.columns)
+    scores = ranking.column_scores[ranking.columns >= 0]
+    still_open = np.flatnonzero(~feedback.ruled_out(sources, targets))
+    first = still_open[np.unique(sources[still_open], return_index=True)[1]]
+    return zip(*(part[first].tolist() for part in (sources, targets, scores)), strict=True)
 
 
 def mutual_best(
@@ -35,10 +38,10 @@ def with_tables(
     pairs: list[Scored], source: Schema, target: Schema, reason: str
 ) -> tuple[list[Suggestion], list[Alignment]]:
     """Align the tables that share more of these pairs with each other than with any other."""
-    source_hosts, target_hosts = source.column_hosts(), target.column_hosts()
+    source_table_of, target_table_of = source.table_of_columns(), target.table_of_columns()
     shared: dict[tuple[int, int], float] = defaultdict(float)
     for a, b, score in pairs:
-        shared[source_hosts[a], target_hosts[b]] += score
+        shared[source_table_of[a], target_table_of[b]] += score
     weakest_first = sorted(shared, key=shared.__getitem__)
     forward, backward = dict(weakest_first), {b: a for a, b in weakest_first}
     aligned = {a: b for a, b in forward.items() if backward[b] == a}
@@ -47,7 +50,7 @@ def with_tables(
             a,
             b,
             score,
-            "direct" if aligned.get(source_hosts[a]) == target_hosts[b] else "contextual",
+            "direct" if aligned.get(source_table_of[a]) == target_table_of[b] else "contextual",
             reason,
         )
         for a, b, score in pairs

@@ -4,16 +4,18 @@ All three rank columns by cosine. They differ in how they choose the tables to l
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices
 from ractgraph.matching.encoding.serializations import ColumnSerializer, table_document
 from ractgraph.matching.mutual import mutual_best, with_tables
-from ractgraph.matching.problem import Feedback, Floats, Outcome, Problem, Ranking
+from ractgraph.matching.problem import Outcome, Problem, Ranking
+from ractgraph.matching.ranking import tables_listed
 from ractgraph.matching.resources import Resources
-from ractgraph.matching.search import best_in_blocks, nearest, nearest_in_tables
+from ractgraph.matching.search import best_in_blocks, nearest, nearest_in_tables, nearest_tables
 from ractgraph.matching.table_model.augmentation import augment
 from ractgraph.matching.table_model.model import TableModel
 from ractgraph.matching.table_model.scope import tables_of, trained_together
@@ -24,7 +26,6 @@ from ractgraph.model.options import MatchOptions
 ENCODER = "sentence-transformers/all-mpnet-base-v2"
 THRESHOLD = 0.75
 TOP_T = 4
-TABLES_LISTED = 5
 _REASON = "Each is the other's nearest column."
 
 
@@ -40,8 +41,8 @@ def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcom
         outcome.rankings[a, b] = ranker.rank(a, b)
         if (b, a) not in outcome.suggestions:
             rankings = ranker.rank(a, b), ranker.rank(b, a)
-            forward, backward = (problem.feedback.get(d, Feedback()) for d in ((a, b), (b, a)))
-            pairs = mutual_best(rankings, (forward, backward), threshold)
+            feedback = problem.feedback[a, b], problem.feedback[b, a]
+            pairs = mutual_best(rankings, feedback, threshold)
             outcome.suggestions[a, b], outcome.alignments[a, b] = with_tables(
                 pairs, problem.schemas[a], problem.schemas[b], _REASON
             )
@@ -59,38 +60,38 @@ class _Ranker:
     def _rank(self, source: str, target: str) -> Ranking:
         options = self.options
         queries, targets = (self.vectors(s, options.column_serialization) for s in (source, target))
-        hosts = np.array(self.problem.schemas[target].column_hosts())
+        table_of = np.array(self.problem.schemas[target].table_of_columns())
         top_t = options.top_t or TOP_T
-        table_queries, score_tables = self._table_scorer(source, target)
+        find_tables = self._table_search(source, target, table_of)
         with self.resources.stage("score"):
-            tables, table_scores = best_in_blocks(
-                score_tables, table_queries, len(hosts), max(top_t, TABLES_LISTED)
-            )
+            tables, table_scores = find_tables(tables_listed(top_t))
             if options.method == "cosine" and options.top_t is None:
                 columns, scores = nearest(queries, targets, options.top_k)
             else:
                 columns, scores = nearest_in_tables(
-                    queries, targets, hosts, tables[:, :top_t], options.top_k
+                    queries, targets, table_of, tables[:, :top_t], options.top_k
                 )
         probabilities = table_scores if options.method == "ract" else None
         return Ranking(columns, scores, tables, table_scores, probabilities)
 
-    def _table_scorer(self, source: str, target: str) -> tuple[Floats, Callable[[Floats], Floats]]:
-        """The source's vectors, and what gives some of them a score for each target table."""
-        options, schema = self.options, self.problem.schemas[target]
+    def _table_search(
+        self, source: str, target: str, table_of: Indices
+    ) -> Callable[[int], tuple[Indices, Floats]]:
+        """Encodes and trains, and returns what finds that many tables for each source column."""
+        options = self.options
         if options.method == "ract":
             members = trained_together(self.problem.schemas, (source, target), options.model_type)
             model, tables = self.model(members), tables_of(self.problem, members, target)
             queries = self.vectors(source, options.table_serialization or "reference")
-            return queries, lambda block: model.probabilities(block, tables)
+            predict = partial(model.probabilities, tables=tables)
+            return partial(best_in_blocks, predict, queries, len(table_of))
         if options.method == "rematch":
-            documents = self._embed([table_document(table) for table in schema.tables])
+            documents = self._embed(list(map(table_document, self.problem.schemas[target].tables)))
             queries = self.vectors(source, options.table_serialization or "schema")
-            return queries, lambda block: block @ documents.T
+            return partial(nearest, queries, documents)
         serialization = options.table_serialization or options.column_serialization
         queries, columns = (self.vectors(name, serialization) for name in (source, target))
-        starts = np.searchsorted(schema.column_hosts(), np.arange(len(schema.tables)))
-        return queries, lambda block: np.maximum.reduceat(block @ columns.T, starts, axis=1)
+        return partial(nearest_tables, queries, columns, table_of)
 
     def _embed(self, texts: list[str]) -> Floats:
         with self.resources.stage("encode"):

@@ -1,27 +1,19 @@
 """What a method is given and what it answers. Columns and tables are positions in their schema."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ractgraph.matching.arrays import Floats, Indices
+from ractgraph.matching.feedback import Feedback, feedback_between
+from ractgraph.model.records import Decision
 from ractgraph.model.schema import Schema
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.int64]
 View = tuple[int, ...]  # a join path of tables; a table alone is a view too
 SchemaPair = tuple[str, str]
 
-
-@dataclass
-class Feedback:
-    """People's decisions between a source and a target schema. True means accepted."""
-
-    columns: dict[tuple[int, int], bool] = field(default_factory=dict)
-    tables: dict[tuple[int, int], bool] = field(default_factory=dict)
-    column_tables: dict[tuple[int, int], bool] = field(default_factory=dict)
-    unmatched: set[int] = field(default_factory=set)  # source columns with no counterpart
+TABLES_LISTED = 5  # for each column, at least
 
 
 @dataclass
@@ -29,8 +21,12 @@ class Problem:
     schemas: dict[str, Schema]
     directions: list[SchemaPair]  # (source, target), each to be ranked
     views: dict[str, list[View]]
-    # Both (a, b) and (b, a) are present where anything is decided between two schemas.
-    feedback: dict[SchemaPair, Feedback] = field(default_factory=dict)
+    decisions: Sequence[Decision] = ()  # those that stand
+
+    @cached_property
+    def feedback(self) -> dict[SchemaPair, Feedback]:
+        """The decisions as positions, for each direction between two of the schemas."""
+        return feedback_between(self.schemas, self.decisions)
 
 
 @dataclass
@@ -39,7 +35,7 @@ class Ranking:
 
     columns: Indices
     column_scores: Floats
-    tables: Indices  # at least five wide, where the target has that many
+    tables: Indices  # at least TABLES_LISTED wide, where the target has that many
     table_scores: Floats
     table_probabilities: Floats | None = None  # the column-to-table model's own
     evidence: Floats | None = None  # per candidate, the weight of each of `Outcome.evidence`

@@ -6,8 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import ranges
+from ractgraph.matching.arrays import Floats, Indices, ranges
 from ractgraph.model.schema import Column, Profile
 from ractgraph.overlap import HASH_BITS
 
@@ -15,7 +14,7 @@ NUMBER_STATISTICS = ("minimum", "maximum", "mean", "deviation")
 TEXT_STATISTICS = ("mean_length", "length_deviation", "spaces", "punctuation", "special", "digits")
 STATISTICS = (*NUMBER_STATISTICS, *TEXT_STATISTICS, "distinct_share")
 
-_LEVELS = 34
+_LEVELS = 34  # of a sketch: see `ractgraph.overlap`
 _PAIRS_PER_BLOCK = 50_000
 _LARGEST = 1e30  # sums of these still fit in 32 bits
 
@@ -58,7 +57,10 @@ def sketches(profiles: Sequence[Profile | None]) -> Sketches:
 def shared_values(
     a: Sketches, b: Sketches, rows: Indices, columns: Indices
 ) -> tuple[Floats, Floats, Floats]:
-    """For each pair, at the rate of its coarser sketch: the values in both, in a and in b."""
+    """For each pair, at the rate of its coarser sketch: the values in both, in a and in b.
+
+    Sketches of {x, y, z} and of {y, z, u, v} give 2, 3 and 4.
+    """
     level = np.maximum(a.floors[rows], b.floors[columns])
     shared = np.zeros(len(rows), np.float32)
     common = np.intersect1d(a.entries, b.entries)

@@ -9,24 +9,11 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from ractgraph.matching.problem import Floats, Indices
+from ractgraph.matching.arrays import Floats
 
 Names = Sequence[str] | np.ndarray
 
-_PAIRS_PER_BLOCK = 2048
-_PRODUCT_IS_FASTER = 40  # than gathering rows, up to this many cells for each pair wanted
 _BLEU_ORDER = 4
-
-
-def cosines(a: Floats, b: Floats, rows: Indices, columns: Indices) -> Floats:
-    """The dot product of `a[rows]` and `b[columns]`, pair by pair."""
-    if len(a) * len(b) <= _PRODUCT_IS_FASTER * len(rows):
-        return (a @ b.T)[rows, columns]
-    found = np.empty(len(rows), np.float32)
-    for start in range(0, len(rows), _PAIRS_PER_BLOCK):
-        block = slice(start, start + _PAIRS_PER_BLOCK)
-        found[block] = np.vecdot(a[rows[block]], b[columns[block]])
-    return found
 
 
 def similarities(a: Names, b: Names, measure: Callable[..., float]) -> Floats:

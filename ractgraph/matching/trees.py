@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat, model_validator
 
-from ractgraph.matching.problem import Floats, Indices
+from ractgraph.matching.arrays import Floats, Indices
 
 _CELLS_PER_BLOCK = 600_000
 

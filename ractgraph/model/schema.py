@@ -106,7 +106,7 @@ class Schema(BaseModel):
     def columns(self) -> list[Column]:
         return [column for table in self.tables for column in table.columns]
 
-    def column_hosts(self) -> list[int]:
+    def table_of_columns(self) -> list[int]:
         """The position of each column's table."""
         return [i for i, table in enumerate(self.tables) for _ in table.columns]
 

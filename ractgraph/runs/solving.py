@@ -40,7 +40,6 @@ def warm_up(settings: Settings, options: MatchOptions) -> None:
 
 def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
     """Needs the writer's lock. Nothing is written for the pairs of schemas in `skip`."""
-    from ractgraph.matching.feedback import feedback
     from ractgraph.matching.methods import matcher
     from ractgraph.matching.problem import Problem
     from ractgraph.matching.resources import resources_for
@@ -52,7 +51,7 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
             found = graph.read(
                 lambda tx: {n: views(tx, n, options.direction, options.depth) for n in job.schemas}
             )
-        problem = Problem(job.schemas, job.directions, found, feedback(job.schemas, job.decisions))
+        problem = Problem(job.schemas, job.directions, found, job.decisions)
         outcome = matcher(options).run(problem, options, resources)
     if job.command == "train":
         outcome = _tables_only(outcome, skip)

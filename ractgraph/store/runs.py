@@ -15,7 +15,8 @@ from ractgraph.store.edges import Pair, Properties
 from ractgraph.store.graph import Graph
 
 if TYPE_CHECKING:  # these import numpy, which a command that only reads has no use for
-    from ractgraph.matching.problem import Floats, Indices, Outcome
+    from ractgraph.matching.arrays import Floats, Indices
+    from ractgraph.matching.problem import Outcome
 
 Step = Callable[[Transaction], object]
 

@@ -51,7 +51,7 @@ def from_scenario(scenario: Scenario) -> Labelled:
 
 def _aligned(a: Schema, b: Schema, matches: Pairs) -> Pairs:
     """Labels are on columns. Tables correspond where they share the most of them, and several."""
-    x, y = a.column_hosts(), b.column_hosts()
+    x, y = a.table_of_columns(), b.table_of_columns()
     shared = Counter((x[i], y[j]) for i, j in matches)
     most: Counter[tuple[int, int]] = Counter()
     for pair, count in shared.items():

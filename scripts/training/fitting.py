@@ -9,13 +9,13 @@ import numpy as np
 import xgboost
 from scipy.optimize import nnls
 
+from ractgraph.matching.arrays import Flags, Floats, Indices, pair_key
 from ractgraph.matching.graph import steps
 from ractgraph.matching.graph.answer import contenders
-from ractgraph.matching.graph.layout import Flags
 from ractgraph.matching.graph.pairing import Level, Pairing
 from ractgraph.matching.graph.scorer import Stage, matrix
 from ractgraph.matching.graph.third_schemas import add_agreement
-from ractgraph.matching.problem import Floats, Indices, SchemaPair
+from ractgraph.matching.problem import SchemaPair
 from ractgraph.matching.table_model.network import sigmoid
 from scripts.training.boosting import from_booster
 from scripts.training.fabrication import Labelled, Pairs
@@ -76,7 +76,7 @@ class Example:
 
 
 def _among(x: Indices, y: Indices, pairs: Pairs) -> Flags:
-    return np.isin(x << 32 | y, [i << 32 | j for i, j in pairs])
+    return np.isin(pair_key(x, y), pair_key(*np.array(list(pairs), np.int64).reshape(-1, 2).T))
 
 
 def _labels(example: Example, pair: SchemaPair, step: steps.Step) -> Floats | None:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ractgraph.matching import sparse
+from ractgraph.matching import arrays
 from ractgraph.matching.encoding.lexicon import Lexicon
 from ractgraph.model.records import ColumnPair
 from ractgraph.model.schema import Column, Schema, Table
@@ -40,8 +40,8 @@ def test_any_name_gives_some_words(name):
 @given(GROUPED)
 def test_best_other_and_ranks_agree_with_a_plain_search(rows):
     groups, values = np.array(rows).T
-    best = sparse.best_other(groups, values.astype(np.float32), -1)
-    places = sparse.ranks(groups, values)
+    best = arrays.best_other(groups, values.astype(np.float32), -1)
+    places = arrays.ranks(groups, values)
     for n, (group, value) in enumerate(rows):
         others = [v for m, (g, v) in enumerate(rows) if g == group and m != n]
         assert best[n] == max(others, default=-1)

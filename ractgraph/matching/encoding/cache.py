@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats
+from ractgraph.matching.arrays import Floats
 
 log = logging.getLogger(__name__)
 

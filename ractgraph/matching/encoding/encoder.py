@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats
 from ractgraph.matching.encoding import runtimes
 from ractgraph.matching.encoding.cache import VectorCache
-from ractgraph.matching.problem import Floats
 from ractgraph.plumbing.progress import track
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ractgraph.errors import RactgraphError
-from ractgraph.matching.problem import Floats
+from ractgraph.matching.arrays import Floats
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SMALL_ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"

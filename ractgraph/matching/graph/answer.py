@@ -5,25 +5,43 @@ from typing import Literal
 
 import numpy as np
 
+from ractgraph.matching.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    chance_of_any,
+    cosines,
+    find,
+    group_max,
+    group_sum,
+    pair_key,
+    ranks,
+    split_key,
+)
 from ractgraph.matching.graph.holistic import Forecast
-from ractgraph.matching.graph.layout import Flags, Layout
+from ractgraph.matching.graph.layout import Layout
 from ractgraph.matching.graph.pairing import Pairing
 from ractgraph.matching.graph.scorer import EVIDENCE
-from ractgraph.matching.graph.shortlist import nearest
-from ractgraph.matching.problem import Alignment, Floats, Indices, Ranking, Suggestion, View
-from ractgraph.matching.similarity import cosines
-from ractgraph.matching.sparse import find, group_max, group_sum, ranks, top
+from ractgraph.matching.problem import Alignment, Suggestion, View
+from ractgraph.matching.ranking import ColumnScores, Ranked, TableScores, rank, tables_listed
+from ractgraph.matching.search import as_pairs, nearest
 from ractgraph.matching.table_model.network import sigmoid
 
-TABLES_LISTED = 5
-_ALIGNED = 0.5
+_ALIGNED = 0.5  # the belief from which two tables are counterparts
 _FAR_BEHIND = 2.3  # log-odds: a tenth of the odds
-_RULED_OUT = -50.0
-_NOTABLE = 0.4  # log-odds
+_RULED_OUT = -50.0  # log-odds
+_NOTABLE = 0.4  # log-odds, from which a kind of evidence is named in a reason
+_MOST_REASONS = 3
+_MODEL_WEIGHT = 0.002  # the holistic model only orders the tables that the columns leave tied
+_SHARED_MATCH_WEIGHT = 0.02  # likewise a match, among tables of much the same belief
 
 
 def contenders(pairing: Pairing) -> Flags:
-    """The pairs that neither of their columns has a far better match than."""
+    """The pairs that neither of their columns has a far better match than.
+
+    Beside a match at 0.95, one at 0.5 is out. A whole keeps all its parts, and an accepted pair
+    always stays.
+    """
     level, wholes = pairing.columns, pairing.wholes()
     odds = np.where(level.verdicts == 0, _RULED_OUT, level.odds)
     x, y = (group_max(end, odds, floor=_RULED_OUT)[end] - odds for end in (pairing.i, pairing.j))
@@ -32,47 +50,36 @@ def contenders(pairing: Pairing) -> Flags:
 
 
 def _table_scores(
-    own: Indices, hosts: Indices, belief: Floats, forecast: Forecast, count: int
-) -> tuple[Indices, Indices, Floats, Floats]:
-    """Columns, tables, the chance that the table holds a match, and the holistic model's own."""
-    width = len(forecast.tables)
-    guessed = nearest(forecast.columns, forecast.tables, count)
-    guesses = (np.arange(len(guessed))[:, None] * width + guessed)[guessed >= 0]
-    codes = np.union1d(own * width + hosts, guesses)
-    groups = find(codes, own * width + hosts)
-    missed = group_sum(groups, np.log1p(-belief.clip(max=0.9999)), len(codes))
-    columns, tables = np.divmod(codes, width)
-    probabilities = sigmoid(cosines(forecast.columns, forecast.tables, columns, tables))
-    return columns, tables, 1 - np.exp(missed) * (1 - 0.002 * probabilities), probabilities
+    sources: Indices, tables: Indices, belief: Floats, forecast: Forecast, count: int
+) -> TableScores:
+    """The chance that a table holds a column's match, from its candidates there.
+
+    Two candidates at 0.5 give their table 0.75. The holistic model's best `count` tables are
+    scored too, so that every column has that many.
+    """
+    guessed = as_pairs(nearest(forecast.columns, forecast.tables, count, may_approximate=True)[0])
+    keys = np.union1d(pair_key(sources, tables), pair_key(*guessed))
+    by_candidates = chance_of_any(find(keys, pair_key(sources, tables)), belief, len(keys))
+    i, t = split_key(keys)
+    probabilities = sigmoid(cosines(forecast.columns, forecast.tables, i, t))
+    scores = noisy_or(by_candidates, tie_break=_MODEL_WEIGHT * probabilities)
+    return TableScores(i, t, scores, probabilities)
+
+
+def noisy_or(chance: Floats, tie_break: Floats) -> Floats:
+    return 1 - (1 - chance) * (1 - tie_break)
 
 
 def ranking(
     pairing: Pairing, backward: bool, forecast: Forecast, top_k: int, top_t: int | None
-) -> tuple[Ranking, Flags]:
-    """One direction, and which pairs lie in their source column's `top_t` tables."""
-    own, other = (pairing.j, pairing.i) if backward else (pairing.i, pairing.j)
-    hosts = (pairing.a if backward else pairing.b).hosts[other]
-    count, width = len(forecast.columns), len(forecast.tables)
-    belief = pairing.columns.belief()
-    listed = min(width, max(TABLES_LISTED, top_t or 0))
-    columns, tables, scores, probabilities = _table_scores(own, hosts, belief, forecast, listed)
-    best_tables = top(columns, scores, count, listed)
-    allowed = np.ones(len(own), bool)
-    if top_t:
-        allowed = np.isin(
-            own * width + hosts, (columns * width + tables)[ranks(columns, scores) < top_t]
-        )
-    pairs = np.flatnonzero(allowed)
-    best = top(own[pairs], belief[pairs], count, min(top_k, other.max() + 1))
-    chosen = pairs[best]
-    return Ranking(
-        columns=np.where(best >= 0, other[chosen], -1),
-        column_scores=np.where(best >= 0, belief[chosen], 0),
-        tables=np.where(best_tables >= 0, tables[best_tables], -1),
-        table_scores=scores[best_tables],
-        table_probabilities=probabilities[best_tables],
-        evidence=pairing.columns.evidence[chosen],
-    ), allowed
+) -> Ranked:
+    """One direction: from a to b or, if `backward`, from b to a."""
+    pairs = ColumnScores(pairing.i, pairing.j, pairing.columns.belief(), pairing.columns.evidence)
+    pairs, target = (pairs.turned(), pairing.a) if backward else (pairs, pairing.b)
+    tables = _table_scores(
+        pairs.sources, target.table_of[pairs.targets], pairs.scores, forecast, tables_listed(top_t)
+    )
+    return rank(pairs, tables, len(forecast.columns), target.table_of, top_k, top_t)
 
 
 def aligned_cells(pairing: Pairing, suggested: Flags) -> Flags:
@@ -80,7 +87,7 @@ def aligned_cells(pairing: Pairing, suggested: Flags) -> Flags:
     grid, belief = pairing.grid, pairing.tables.belief()
     plain = suggested & ~(pairing.a.foreign[pairing.i] & pairing.b.foreign[pairing.j])
     shared = group_sum(pairing.cells, pairing.columns.belief() * plain, len(belief))
-    strength = np.where(shared > 0, belief + 0.02 * shared, 0)
+    strength = np.where(shared > 0, belief + _SHARED_MATCH_WEIGHT * shared, 0)
     leads = [(strength > 0) & (ranks(end, strength) == 0) for end in (grid.s, grid.t)]
     likely = (belief >= _ALIGNED) & (leads[0] | leads[1])
     return np.asarray(likely | (leads[0] & leads[1]) | (pairing.tables.verdicts == 1))
@@ -108,8 +115,11 @@ class _Joins:
 
 
 def _reason(evidence: list[float]) -> str:
+    """Such as: "The names go together; the tables correspond; but the types or values differ." """
     order = sorted(range(len(evidence)), key=lambda kind: -evidence[kind])
-    pros = [EVIDENCE[kind][1] for kind in sorted(order[:3]) if evidence[kind] > _NOTABLE]
+    pros = [
+        EVIDENCE[kind][1] for kind in sorted(order[:_MOST_REASONS]) if evidence[kind] > _NOTABLE
+    ]
     text = "; ".join(pros or [EVIDENCE[order[0]][1]])
     if evidence[order[-1]] < -_NOTABLE:
         text += f"; but {EVIDENCE[order[-1]][2]}"
@@ -119,6 +129,7 @@ def _reason(evidence: list[float]) -> str:
 def answer(
     pairing: Pairing, suggested: Flags, names: tuple[str, str]
 ) -> tuple[list[Suggestion], list[Alignment]]:
+    """A match between tables that aren't aligned is contextual, and gets its join path."""
     grid, belief = pairing.grid, pairing.columns.belief()
     aligned = aligned_cells(pairing, suggested)
     table_belief = pairing.tables.belief()

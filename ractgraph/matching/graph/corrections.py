@@ -1,56 +1,98 @@
-"""What people's decisions teach about the pairs that resemble the decided ones.
+"""What people's decisions teach about the pairs that they leave open."""
 
-Where the scorer was wrong about a pair, it is likely wrong in the same way about others with the
-same tables, names or keys. Each such group gets a correction: a random effect in a logistic model.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from ractgraph.matching.graph.pairing import Pairing
+from ractgraph.matching.arrays import Floats, Indices, chance_of_any, group_sum, pair_key
+from ractgraph.matching.graph.pairing import Level, Pairing
+from ractgraph.matching.graph.rivalry import log_odds
 from ractgraph.matching.graph.scorer import KINDS
-from ractgraph.matching.problem import Indices
-from ractgraph.matching.sparse import group_sum
 from ractgraph.matching.table_model.network import sigmoid
 
 _SWEEPS = 12
+_SUREST_ODDS = 6  # a scorer that was surer, and wrong, teaches no more than this
+_GREATEST_CURVATURE = 0.25  # of the logistic loss; with it, no step overshoots
+_MOST_BY_PLACEMENT = 0.9  # to name a column's table is not to name its match
 
 
-def _groups(pairing: Pairing) -> list[tuple[float, Indices]]:
-    """Ways to group the pairs, each with the variance of its corrections. -1 is no group."""
-    a, b, i, j = pairing.a, pairing.b, pairing.i, pairing.j
-    keys = (a.entities[i] >= 0) & (b.entities[j] >= 0)
-    accepted = pairing.columns.verdicts == 1
-    # Whether this mapping gives a column several matches shows in the rivals of accepted pairs.
-    rivals = [np.bincount(end, accepted)[end] > accepted for end in (i, j)]
-    return [
-        (0.05, np.zeros_like(i)),
-        (2, pairing.cells),
-        (4, a.name_ids[i] << 32 | b.name_ids[j]),
-        (5, np.where(keys, a.entities[i] << 32 | b.entities[j], -1)),
-        *((0.5, names) for names in (a.name_ids[i], b.name_ids[j])),
-        *((0.3, hosts) for hosts in (a.hosts[i], b.hosts[j])),
-        *((1.5, rival - 1) for rival in rivals),
-    ]
+class Group(NamedTuple):
+    """A way to group the pairs of columns."""
+
+    name: str
+    variance: float  # of its corrections, in log-odds: how far one decision may move a group
+    ids: Indices  # for each pair; -1 is no group
 
 
 def learn_from_decisions(pairing: Pairing) -> None:
-    level, decided = pairing.columns, pairing.decided
-    if not len(decided):
-        return
-    groups = [
-        (variance, np.unique(codes, return_inverse=True)[1], codes >= 0)
-        for variance, codes in _groups(pairing)
+    if len(pairing.decided):
+        _correct_like_pairs(pairing)
+    _favour_accepted_tables(pairing)
+
+
+def _groups(pairing: Pairing) -> list[Group]:
+    a, b, i, j = pairing.a, pairing.b, pairing.i, pairing.j
+    both_keys = (a.identifies[i] >= 0) & (b.identifies[j] >= 0)
+    identified = np.where(both_keys, pair_key(a.identifies[i], b.identifies[j]), -1)
+    accepted = pairing.columns.verdicts == 1
+    # Whether this mapping gives a column several matches shows in the rivals of accepted pairs.
+    rival_in_a, rival_in_b = (np.bincount(end, accepted)[end] > accepted for end in (i, j))
+    return [
+        Group("all pairs", variance=0.05, ids=np.zeros_like(i)),
+        Group("same tables", variance=2, ids=pairing.cells),
+        Group("same names", variance=4, ids=pair_key(a.name_ids[i], b.name_ids[j])),
+        Group("keys of the same tables", variance=5, ids=identified),
+        Group("same name in a", variance=0.5, ids=a.name_ids[i]),
+        Group("same name in b", variance=0.5, ids=b.name_ids[j]),
+        Group("same table in a", variance=0.3, ids=a.table_of[i]),
+        Group("same table in b", variance=0.3, ids=b.table_of[j]),
+        Group("second matches in a", variance=1.5, ids=np.where(rival_in_a, 0, -1)),
+        Group("second matches in b", variance=1.5, ids=np.where(rival_in_b, 0, -1)),
     ]
-    effects = [np.zeros(members.max() + 1, np.float32) for _, members, _ in groups]
-    odds, verdicts = level.odds[decided].clip(-6, 6), level.verdicts[decided]
+
+
+def _correct_like_pairs(pairing: Pairing) -> None:
+    """Where the scorer was wrong about a pair, it is likely as wrong about those that are like it.
+
+    If `orders.note ~ sale.memo` scored 0.1 and was accepted, then other pairs of `orders` and
+    `sale` gain, and so does `note ~ memo` in any tables. Each group gets one correction: a random
+    effect in a logistic model, fitted to the decided pairs.
+    """
+    level, decided, groups = pairing.columns, pairing.decided, _groups(pairing)
+    members = [np.unique(group.ids, return_inverse=True)[1] for group in groups]
+    effects = [np.zeros(numbers.max() + 1, np.float32) for numbers in members]
+    odds = level.odds[decided].clip(-_SUREST_ODDS, _SUREST_ODDS)
     for _ in range(_SWEEPS):
-        for effect, (variance, members, valid) in zip(effects, groups, strict=True):
-            own, counts, belief = members[decided], valid[decided], sigmoid(odds)
-            slope = variance * group_sum(own, (verdicts - belief) * counts, len(effect)) - effect
-            # A bound on the curvature in place of the curvature, so that no step overshoots.
-            step = slope / (variance * group_sum(own, 0.25 * counts, len(effect)) + 1)
+        for group, numbers, effect in zip(groups, members, effects, strict=True):
+            own, counts = numbers[decided], group.ids[decided] >= 0
+            errors = (level.verdicts[decided] - sigmoid(odds)) * counts
+            slope = group.variance * group_sum(own, errors, len(effect)) - effect
+            curvature = group_sum(own, _GREATEST_CURVATURE * counts, len(effect))
+            step = slope / (group.variance * curvature + 1)
             effect += step
             odds += step[own]
-    for effect, (_, members, _) in zip(effects, groups, strict=True):
-        level.odds += effect[members]
-        level.evidence[:, KINDS.index("others")] += effect[members]
+    for numbers, effect in zip(members, effects, strict=True):
+        _shift(level, effect[numbers])
+
+
+def _favour_accepted_tables(pairing: Pairing) -> None:
+    """A column that is accepted with a table has a match there, so its chances there scale up.
+
+    Candidates at 0.10 and 0.05 become 0.69 and 0.34. Those in other tables keep their scores.
+    """
+    a, b, i, j, level = pairing.a, pairing.b, pairing.i, pairing.j, pairing.columns
+    ways = (
+        (pairing.feedback.accepted("column", "table"), (i, b.table_of[j])),
+        (pairing.feedback.accepted("table", "column"), (a.table_of[i], j)),
+    )
+    for way, (accepted, ends) in enumerate(ways):
+        if len(accepted[0]):
+            belief, groups = level.belief(), pairing.in_table[way]
+            given = belief / chance_of_any(groups, belief)[groups].clip(min=1e-6)
+            gain = log_odds(given.clip(max=_MOST_BY_PLACEMENT)) - log_odds(belief)
+            _shift(level, gain.clip(min=0) * np.isin(pair_key(*ends), pair_key(*accepted)))
+
+
+def _shift(level: Level, change: Floats) -> None:
+    level.odds += change
+    level.evidence[:, KINDS.index("others")] += change

@@ -7,24 +7,40 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.distance import JaroWinkler
 
+from ractgraph.matching.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    cosines,
+    group_max,
+    group_sum,
+    ranges,
+    unit,
+)
 from ractgraph.matching.graph.concepts import CONCEPTS, FAMILIES
-from ractgraph.matching.graph.layout import Flags, Layout
-from ractgraph.matching.graph.schema_features import Side
+from ractgraph.matching.graph.layout import Layout
+from ractgraph.matching.graph.schema_features import SchemaFeatures
 from ractgraph.matching.graph.texts import Phrases
-from ractgraph.matching.problem import Floats, Indices
 from ractgraph.matching.profiles import STATISTICS, scaled_difference, shared_values
-from ractgraph.matching.similarity import cosines, levenshtein, similarities
-from ractgraph.matching.sparse import group_max, group_sum, ranges, unit
+from ractgraph.matching.similarity import levenshtein, similarities
 
 Features = dict[str, Floats]
 _Raw = dict[str, np.ndarray]
 
 _PAIRS_PER_BLOCK = 100_000
-_TOPIC_RANGE = (0.35, 0.65)
+_TOPIC_RANGE = (0.35, 0.65)  # the cosines of schemas about different things, and about the same
+# These stretch small products of vectors to the range -1 to 1.
+_ONSET_SCALE = 10
+_PERSONAL_SCALE = 5
+_UNSEEN_VALUES = 2  # added to a count of values, so that one shared value is no full overlap
+_MOST_LOG_REPEATS = 6
+_LENGTH_NOISE = 1  # characters
+_SHARE_NOISE = 0.05
 _NO_VOWELS = str.maketrans("", "", "aeiouy ")
 
 
 def both_ways(name: str, a: Floats, b: Floats) -> Features:
+    """A measure taken from either side, as two features that don't depend on which comes first."""
     return {f"{name}_least": np.minimum(a, b), f"{name}_most": np.maximum(a, b)}
 
 
@@ -39,7 +55,10 @@ def _present(vectors: Floats) -> Flags:
 def _word_cover(
     vectors: Floats, a: Phrases, b: Phrases, rows: Indices, columns: Indices
 ) -> tuple[Floats, Floats]:
-    """How well each phrase's words find a like word in the other phrase."""
+    """How well each phrase's words find a like word in the other phrase.
+
+    Of `price` and `unit price`, the first is covered fully and the second by about half.
+    """
     covers = np.zeros((2, len(rows)), np.float32)
     for start in range(0, len(rows), _PAIRS_PER_BLOCK):
         block = slice(start, start + _PAIRS_PER_BLOCK)
@@ -60,22 +79,26 @@ def _word_cover(
 
 
 def _opposed(a: Floats, b: Floats, rows: Indices, columns: Indices) -> tuple[Floats, Floats]:
-    """Whether two names take the same side of a pair of opposites, and whether they don't clash."""
+    """Whether two names take the same side of a pair of opposites, and whether they don't clash.
+
+    `start_date` gives 1 and 0 with `valid_from`, and 0 and -1 with `end_date`.
+    """
     product = a[rows] * b[columns]
     return product.max(1).clip(min=0), product.min(1).clip(max=0)
 
 
 def holds_part(whole: Layout, part: Layout, wholes: Indices, parts: Indices) -> Flags:
+    """As `full_name` may hold `first_name`."""
     return np.asarray(whole.absent_parts[wholes] >> part.concepts[parts] & 1 > 0)
 
 
-def _names(a: Side, b: Side, i: Indices, j: Indices) -> _Raw:
+def _names(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> _Raw:
     vectors = a.word_vectors
     left, right = np.array(a.spelled, object), np.array(b.spelled, object)
     bare = [
         np.array([n[:1] + n[1:].translate(_NO_VOWELS) for n in s.spelled], object) for s in (a, b)
     ]
-    heads = [side.phrases.words[side.phrases.starts[1:] - 1] for side in (a, b)]
+    heads = [schema.phrases.words[schema.phrases.starts[1:] - 1] for schema in (a, b)]
     x, y = a.layout.concepts[i], b.layout.concepts[j]
     part = holds_part(a.layout, b.layout, i, j) | holds_part(b.layout, a.layout, j, i)
     dated = (x == CONCEPTS.index("moment")) | (y == CONCEPTS.index("moment"))
@@ -86,8 +109,8 @@ def _names(a: Side, b: Side, i: Indices, j: Indices) -> _Raw:
     personal = np.minimum(a.personal[i], b.personal[j])
     return {
         "name.subject": subject,
-        "name.onset": (a.onset[i] * b.onset[j] * 10).clip(-1, 1) * dated,
-        "name.personal": (personal * 5).clip(-1, 1) * (part & named),
+        "name.onset": (a.onset[i] * b.onset[j] * _ONSET_SCALE).clip(-1, 1) * dated,
+        "name.personal": (personal * _PERSONAL_SCALE).clip(-1, 1) * (part & named),
         "name.cosine": cosines(a.names, b.names, i, j),
         "name.qualified": cosines(a.qualified, b.qualified, i, j),
         "name.stem": cosines(a.stems, b.stems, i, j),
@@ -108,7 +131,7 @@ def _names(a: Side, b: Side, i: Indices, j: Indices) -> _Raw:
     }
 
 
-def _descriptions(a: Side, b: Side, i: Indices, j: Indices) -> Features:
+def _descriptions(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> Features:
     x, y = _present(a.descriptions)[i], _present(b.descriptions)[j]
     forward = known(cosines(a.descriptions, b.qualified, i, j), x)
     backward = known(cosines(a.qualified, b.descriptions, i, j), y)
@@ -119,13 +142,13 @@ def _descriptions(a: Side, b: Side, i: Indices, j: Indices) -> Features:
         "name.centred": cosines(a.centred, b.centred, i, j),
         **both_ways(
             "tables.mention",
-            cosines(a.meanings, b.table_abouts, i, b.layout.hosts[j]),
-            cosines(b.meanings, a.table_abouts, j, a.layout.hosts[i]),
+            cosines(a.meanings, b.table_abouts, i, b.layout.table_of[j]),
+            cosines(b.meanings, a.table_abouts, j, a.layout.table_of[i]),
         ),
     }
 
 
-def _contents(a: Side, b: Side, i: Indices, j: Indices) -> Features:
+def _contents(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> Features:
     x, y = a.layout.families[i], b.layout.families[j]
     typed = (x > 0) & (y > 0)
     numeric = np.isin(
@@ -153,20 +176,26 @@ def _contents(a: Side, b: Side, i: Indices, j: Indices) -> Features:
         "values.same_type": known(x == y, typed),
         "values.numbers_fit": known(numeric[x] == numeric[y], typed),
         "values.times_fit": known((x == time) == (y == time), typed),
-        "values.overlap": known(shared / (np.minimum(left, right) + 2), sketched & ~counted),
-        "values.number_overlap": known(shared / (left + right - shared + 2), sketched & counted),
+        "values.overlap": known(
+            shared / (np.minimum(left, right) + _UNSEEN_VALUES), sketched & ~counted
+        ),
+        "values.number_overlap": known(
+            shared / (left + right - shared + _UNSEEN_VALUES), sketched & counted
+        ),
         "values.shapes": known(np.asarray(shapes), sampled),
         "values.magnitude": close("minimum", "maximum", "mean", "deviation"),
-        "values.length": close("mean_length", "length_deviation", floor=1),
-        "values.characters": close("spaces", "punctuation", "special", "digits", floor=0.05),
+        "values.length": close("mean_length", "length_deviation", floor=_LENGTH_NOISE),
+        "values.characters": close(
+            "spaces", "punctuation", "special", "digits", floor=_SHARE_NOISE
+        ),
         "values.variety": close("distinct_share"),
         "values.cosine": known(cosines(a.values, b.values, i, j), worded),
     }
 
 
 def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> _Raw:
-    x, y = a.entities[i] >= 0, b.entities[j] >= 0
-    keyed = bool((a.entities >= 0).any() and (b.entities >= 0).any())
+    x, y = a.identifies[i] >= 0, b.identifies[j] >= 0
+    keyed = bool((a.identifies >= 0).any() and (b.identifies >= 0).any())
     lines = (a.in_primary[i] & ~x) & (b.in_primary[j] & ~y)
     return {
         "keys.roles_fit": known(x == y, np.full(len(i), keyed)),
@@ -177,23 +206,23 @@ def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> _Raw:
     }
 
 
-def column_features(a: Side, b: Side, i: Indices, j: Indices) -> Features:
+def column_features(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> Features:
     found = _names(a, b, i, j) | _descriptions(a, b, i, j) | _contents(a, b, i, j)
     found |= _keys(a.layout, b.layout, i, j)
     repeats = [np.log(np.bincount(s.layout.name_ids))[s.layout.name_ids] for s in (a, b)]
-    found["name.rarity"] = -(repeats[0][i] + repeats[1][j]).clip(max=6)
+    found["name.rarity"] = -(repeats[0][i] + repeats[1][j]).clip(max=_MOST_LOG_REPEATS)
     return {name: values.astype(np.float32, copy=False) for name, values in found.items()}
 
 
-def _topic(a: Side, b: Side) -> float:
+def _topic(a: SchemaFeatures, b: SchemaFeatures) -> float:
     """From 0 for schemas about different things to 1 for schemas about the same."""
     cosine = unit(a.table_documents.mean(0)) @ unit(b.table_documents.mean(0))
     return float(np.interp(cosine, _TOPIC_RANGE, (0, 1)))
 
 
-def table_features(a: Side, b: Side, s: Indices, t: Indices) -> Features:
+def table_features(a: SchemaFeatures, b: SchemaFeatures, s: Indices, t: Indices) -> Features:
     agree, clash = _opposed(a.table_poles, b.table_poles, s, t)
-    widths = np.diff(a.layout.starts)[s], np.diff(b.layout.starts)[t]
+    widths = a.layout.widths[s], b.layout.widths[t]
     covers = _word_cover(a.word_vectors, a.table_phrases, b.table_phrases, s, t)
     return {
         "tables.name": cosines(a.table_names, b.table_names, s, t),

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, find, group_max, pair_key, ranges, split_key
 from ractgraph.matching.graph.layout import Layout
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import find, group_max, ranges
 
 Moves = tuple[Indices, Indices]  # from each of these pairs, to that of a parent table
 
@@ -14,6 +13,7 @@ _MOST_PARENTS = 12
 
 
 def _parents(layout: Layout, tables: Indices) -> tuple[Indices, Indices]:
+    """Each parent of each of these tables, after the position of its child in `tables`."""
     starts = np.searchsorted(layout.children, np.arange(layout.table_count + 1))
     stops = np.minimum(starts[1:], starts[:-1] + _MOST_PARENTS)
     owners, joins = ranges(starts[tables], stops[tables])
@@ -24,19 +24,22 @@ def _parents(layout: Layout, tables: Indices) -> tuple[Indices, Indices]:
 class Grid:
     """Moves run only from child to parent, so that a hub table never multiplies their number."""
 
-    width: int
-    keys: Indices
-    s: Indices
+    keys: Indices  # sorted
+    s: Indices  # with `t`, the pairs of tables
     t: Indices
-    source_moves: Moves
-    target_moves: Moves
-    joint_moves: Moves
+    source_moves: Moves  # s gives way to a parent, and t stays
+    target_moves: Moves  # the reverse
+    joint_moves: Moves  # both give way
 
     def locate(self, s: Indices, t: Indices) -> Indices:
-        return np.where((s >= 0) & (t >= 0), find(self.keys, s * self.width + t), -1)
+        """Each pair's cell, or -1."""
+        return np.where((s >= 0) & (t >= 0), find(self.keys, pair_key(s, t)), -1)
 
     def upward(self, values: Floats) -> Floats:
-        """For each pair, the best value of those where one of its tables gives way to a child."""
+        """For each pair, the best value of those where one of its tables gives way to a child.
+
+        If `orders` references `cities`, then (cities, sale) gets the value of (orders, sale).
+        """
         ends = (self.source_moves, self.target_moves)
         return np.maximum(*(group_max(to, values[start], len(values)) for start, to in ends))
 
@@ -57,19 +60,17 @@ class Grid:
 
 
 def make_grid(a: Layout, b: Layout, s: Indices, t: Indices) -> Grid:
-    width = b.table_count
-    keys = np.unique(s * width + t)
-    s, t = np.divmod(keys, width)
+    keys = np.unique(pair_key(s, t))
+    s, t = split_key(keys)
 
     def moves(start: Indices, s: Indices, t: Indices) -> Moves:
-        to = find(keys, s * width + t)
+        to = find(keys, pair_key(s, t))
         return start[to >= 0], to[to >= 0]
 
     from_a, a_parents = _parents(a, s)
     from_b, b_parents = _parents(b, t)
     from_both, both_parents = _parents(b, t[from_a])
     return Grid(
-        width,
         keys,
         s,
         t,

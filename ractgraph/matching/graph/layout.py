@@ -4,30 +4,27 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ractgraph.matching.arrays import Flags, Indices
 from ractgraph.matching.encoding.lexicon import Words
 from ractgraph.matching.graph.concepts import CONCEPTS, PARTS, concept, family
-from ractgraph.matching.problem import Indices
 from ractgraph.model.schema import Schema
-
-Flags = NDArray[np.bool_]
 
 _LONGEST_KEY_CHAIN = 6
 
 
 @dataclass
 class Layout:
-    hosts: Indices
+    table_of: Indices  # for each column
     starts: Indices  # each table's first column, and the number of columns at the end
     children: Indices  # with `parents`, a join per pair of tables, sorted by child
     parents: Indices
-    entities: Indices  # the table whose rows a key identifies, or -1
+    identifies: Indices  # the table whose rows a key stands for, through any chain of keys, or -1
     primary: Flags  # the whole primary key
     in_primary: Flags
     foreign: Flags
-    families: Indices
-    concepts: Indices
+    families: Indices  # of types: positions in FAMILIES
+    concepts: Indices  # positions in CONCEPTS
     absent_parts: Indices  # a bit for each concept that the column may hold as a part
     name_ids: Indices  # equal for columns of the same name
 
@@ -35,13 +32,18 @@ class Layout:
     def table_count(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def widths(self) -> Indices:
+        """Each table's number of columns."""
+        return np.diff(self.starts)
+
 
 def layout(schema: Schema, names: list[Words], table_names: list[Words]) -> Layout:
-    hosts = np.array(schema.column_hosts())
+    table_of = np.array(schema.table_of_columns())
     tables = schema.table_positions()
     named = [(t, column) for t, table in enumerate(schema.tables) for column in table.columns]
     places = {(t, column.name): i for i, (t, column) in enumerate(named)}
-    referenced = np.arange(len(hosts))
+    referenced = np.arange(len(table_of))
     joins = set(_nesting(schema))
     for t, table in enumerate(schema.tables):
         # A column in several keys follows the narrowest, which says most of what it identifies.
@@ -50,7 +52,7 @@ def layout(schema: Schema, names: list[Words], table_names: list[Words]) -> Layo
             joins.add((t, parent))
             for own, other in zip(key.columns, key.ref_columns, strict=True):
                 referenced[places[t, own]] = places[parent, other]
-    foreign = referenced != np.arange(len(hosts))
+    foreign = referenced != np.arange(len(table_of))
     roots = referenced
     for _ in range(_LONGEST_KEY_CHAIN):
         roots = referenced[roots]
@@ -61,23 +63,26 @@ def layout(schema: Schema, names: list[Words], table_names: list[Words]) -> Layo
     )
     ids: dict[Words, int] = {}
     return Layout(
-        hosts=hosts,
-        starts=np.searchsorted(hosts, np.arange(len(schema.tables) + 1)),
+        table_of=table_of,
+        starts=np.searchsorted(table_of, np.arange(len(schema.tables) + 1)),
         children=children,
         parents=parents,
-        entities=np.where(foreign | primary, hosts[roots], -1),
+        identifies=np.where(foreign | primary, table_of[roots], -1),
         primary=primary,
         in_primary=np.array([c.name in schema.tables[t].primary_key for t, c in named]),
         foreign=foreign,
         families=np.array([family(column) for _, column in named]),
         concepts=concepts,
-        absent_parts=_absent_parts(hosts, concepts),
+        absent_parts=_absent_parts(table_of, concepts),
         name_ids=np.array([ids.setdefault(words, len(ids)) for words in names]),
     )
 
 
 def _nesting(schema: Schema) -> list[tuple[int, int]]:
-    """Tables from a document are named by their paths, and each belongs to the one above it."""
+    """Tables from a document are named by their paths, and each belongs to the one above it.
+
+    `Order/Buyer/Address` joins to `Order/Buyer` or, failing that, to `Order`.
+    """
     paths = {tuple(re.split(r"[/.]", table.name)): t for t, table in enumerate(schema.tables)}
     joins = []
     for path, table in paths.items():
@@ -86,15 +91,19 @@ def _nesting(schema: Schema) -> list[tuple[int, int]]:
     return joins
 
 
-def _absent_parts(hosts: Indices, concepts: Indices) -> Indices:
-    """An address beside a city column holds no city."""
-    present = np.zeros(hosts[-1] + 1, np.int64)
-    np.bitwise_or.at(present, hosts, 1 << concepts)
-    absent = np.zeros(len(hosts), np.int64)
+def _absent_parts(table_of: Indices, concepts: Indices) -> Indices:
+    """For each column, a bit for each part that it may hold because its table has no such column.
+
+    `name` alone may hold a given and a family name; beside `first_name` it holds neither. `address`
+    beside `city` is only the street, and `concepts` is corrected to say so.
+    """
+    present = np.zeros(table_of[-1] + 1, np.int64)
+    np.bitwise_or.at(present, table_of, 1 << concepts)
+    absent = np.zeros(len(table_of), np.int64)
     for whole, parts in PARTS.items():
         bits = sum(1 << CONCEPTS.index(part) for part in parts)
         columns = np.flatnonzero(concepts == CONCEPTS.index(whole))
-        beside = present[hosts[columns]] & bits
+        beside = present[table_of[columns]] & bits
         if whole == "address":  # beside a postal code or a city, it is only the street
             local = beside & (1 << CONCEPTS.index("postal") | 1 << CONCEPTS.index("city")) > 0
             concepts[columns[local]] = CONCEPTS.index("street")

@@ -3,15 +3,16 @@
 from functools import cache, partial
 from itertools import combinations
 
+from ractgraph.matching.arrays import Floats
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.matching.graph import holistic, steps
 from ractgraph.matching.graph.answer import answer, contenders, ranking
 from ractgraph.matching.graph.corrections import learn_from_decisions
 from ractgraph.matching.graph.pairing import Pairing, Task, begin
-from ractgraph.matching.graph.schema_features import read_sides
-from ractgraph.matching.graph.scorer import EVIDENCE, Scorer, blank_unknown, load_scorer
+from ractgraph.matching.graph.schema_features import features_of
+from ractgraph.matching.graph.scorer import EVIDENCE, Scorer, blank_unknown
 from ractgraph.matching.graph.third_schemas import add_agreement
-from ractgraph.matching.problem import Feedback, Floats, Outcome, Problem, SchemaPair
+from ractgraph.matching.problem import Outcome, Problem, SchemaPair
 from ractgraph.matching.resources import Resources
 from ractgraph.matching.table_model.model import TableModel
 from ractgraph.matching.table_model.scope import tables_of, trained_together
@@ -28,7 +29,7 @@ def encoder_for(options: MatchOptions) -> str:
 
 
 def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
-    scorer = load_scorer(options.scorer)
+    scorer = Scorer.load(options.scorer)
     tasks = prepare(problem, options, resources)
     with resources.stage("score"):
         scored = resources.map(partial(_score_alone, scorer), list(tasks.values()))
@@ -47,14 +48,14 @@ def prepare(
     names = sorted(problem.schemas)
     with resources.stage("encode"):
         embed = resources.encoder(encoder_for(options)).embed
-        read = read_sides([problem.schemas[name] for name in names], embed)
-        sides = dict(zip(names, read, strict=True))
+        read = features_of([problem.schemas[name] for name in names], embed)
+        features = dict(zip(names, read, strict=True))
 
     @cache
     def model(members: tuple[str, ...]) -> TableModel:
         return holistic.learn(
             [problem.schemas[name] for name in members],
-            [sides[name] for name in members],
+            [features[name] for name in members],
             [problem.views[name] for name in members],
             options,
             resources.model,
@@ -62,7 +63,7 @@ def prepare(
 
     @cache
     def hidden(members: tuple[str, ...], name: str) -> Floats:
-        return holistic.hidden_state(model(members), sides[name])
+        return holistic.hidden_state(model(members), features[name])
 
     def forecast(source: str, target: str) -> holistic.Forecast:
         members = trained_together(names, (source, target), options.model_type)
@@ -72,13 +73,10 @@ def prepare(
     with resources.stage("train"):
         return {
             (a, b): Task(
-                sides[a],
-                sides[b],
+                features[a],
+                features[b],
                 (forecast(a, b), forecast(b, a)),
-                (
-                    problem.feedback.get((a, b), Feedback()),
-                    problem.feedback.get((b, a), Feedback()),
-                ),
+                (problem.feedback[a, b], problem.feedback[b, a]),
                 options.top_k,
             )
             for a, b in combinations(names, 2)
@@ -87,6 +85,7 @@ def prepare(
 
 
 def _score_alone(scorer: Scorer, task: Task) -> Pairing:
+    """The steps that need no more than these two schemas."""
     pairing = begin(task)
     for step in steps.ALONE:
         scorer.stages[step.name].apply(step.prepare(pairing))
@@ -94,6 +93,7 @@ def _score_alone(scorer: Scorer, task: Task) -> Pairing:
 
 
 def _score_together(scorer: Scorer, pairing: Pairing) -> Pairing:
+    """The steps that also weigh what the other pairs of schemas have found."""
     for step in steps.TOGETHER:
         scorer.stages[step.name].apply(step.prepare(pairing))
     blank_unknown(pairing.columns)
@@ -118,10 +118,9 @@ def _conclude(
         for backward, direction in enumerate([(a, b), (b, a)]):
             if direction in problem.directions:
                 forecast = tasks[a, b].forecasts[backward]
-                outcome.rankings[direction], allowed = ranking(
-                    pairing, bool(backward), forecast, options.top_k, options.top_t
-                )
-                reached.append(allowed)
+                ranked = ranking(pairing, bool(backward), forecast, options.top_k, options.top_t)
+                outcome.rankings[direction] = ranked.ranking
+                reached.append(ranked.in_best_tables)
         if reached:
             suggested = (pairing.columns.belief() >= threshold) & contenders(pairing)
             suggested &= reached[0] | reached[-1]

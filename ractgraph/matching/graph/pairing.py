@@ -1,4 +1,8 @@
-"""Two schemas being matched: the shortlisted pairs, their evidence, and the odds so far."""
+"""Two schemas being matched: the shortlisted pairs, their evidence, and the odds so far.
+
+Throughout this package, `a` and `b` are the two schemas. `i` and `j` are positions of columns in
+them, and `s` and `t` positions of tables. Each pair of tables is a cell of the `Grid`.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,6 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ractgraph.matching.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    cosines,
+    distinct_pairs,
+    find,
+    pair_key,
+    split_key,
+)
+from ractgraph.matching.feedback import Feedback
 from ractgraph.matching.graph import shortlist
 from ractgraph.matching.graph.evidence import (
     Features,
@@ -16,22 +31,19 @@ from ractgraph.matching.graph.evidence import (
 )
 from ractgraph.matching.graph.grid import Grid, make_grid
 from ractgraph.matching.graph.holistic import Forecast
-from ractgraph.matching.graph.layout import Flags, Layout
-from ractgraph.matching.graph.schema_features import Side
-from ractgraph.matching.problem import Feedback, Floats, Indices
-from ractgraph.matching.similarity import cosines
-from ractgraph.matching.sparse import find
+from ractgraph.matching.graph.layout import Layout
+from ractgraph.matching.graph.schema_features import SchemaFeatures
 from ractgraph.matching.table_model.network import sigmoid
 
-_ALL_TABLE_PAIRS = 20_000
+_ALL_TABLE_PAIRS = 20_000  # past this many, only those with a shortlisted pair of columns count
 
 
 class Task(NamedTuple):
-    a: Side
-    b: Side
+    a: SchemaFeatures
+    b: SchemaFeatures
     forecasts: tuple[Forecast, Forecast]  # from a to b, and back
-    feedback: tuple[Feedback, Feedback]
-    wanted: int  # candidates a column
+    feedback: tuple[Feedback, Feedback]  # likewise
+    wanted: int  # candidates for each column
 
 
 @dataclass
@@ -39,11 +51,16 @@ class Level:
     """What is known of the pairs of columns, or of those of tables."""
 
     features: Features
-    verdicts: Floats  # a person's: 1, 0, or NaN where there is none
+    verdicts: Floats  # by people's decisions: 1 accepted, 0 ruled out, NaN open
     odds: Floats  # the scorer's log-odds
     evidence: Floats = field(default_factory=lambda: np.zeros((1, 1), np.float32))  # by kind
 
+    @classmethod
+    def unscored(cls, features: Features, count: int) -> "Level":
+        return cls(features, np.full(count, np.nan, np.float32), np.zeros(count, np.float32))
+
     def belief(self) -> Floats:
+        """The probability of a match: a person's verdict where there is one, else the scorer's."""
         return np.where(np.isnan(self.verdicts), sigmoid(self.odds), self.verdicts)
 
 
@@ -51,103 +68,80 @@ class Level:
 class Pairing:
     a: Layout
     b: Layout
-    i: Indices  # the pairs of columns, sorted
+    i: Indices  # with `j`, the pairs of columns, sorted
     j: Indices
     cells: Indices  # for each, the pair of its tables in `grid`
     grid: Grid
     columns: Level
     tables: Level
-    decided: Indices  # the pairs of columns that a person has decided themselves
+    feedback: Feedback  # from a to b
 
     def wholes(self) -> tuple[Flags, Flags]:
         """Where a's column may hold b's as a part, and the reverse."""
-        return holds_part(self.a, self.b, self.i, self.j), holds_part(
-            self.b, self.a, self.j, self.i
-        )
+        a, b, i, j = self.a, self.b, self.i, self.j
+        return holds_part(a, b, i, j), holds_part(b, a, j, i)
+
+    @cached_property
+    def decided(self) -> Indices:
+        """The pairs of columns that a person has decided themselves."""
+        i, j, _ = self.feedback.decided("column", "column")
+        return find(pair_key(self.i, self.j), pair_key(i, j))
+
+    @cached_property
+    def without_foreign_keys(self) -> Flags:
+        """A foreign key matches for the table that it points to, and says little of its own."""
+        return ~(self.a.foreign[self.i] | self.b.foreign[self.j])
 
     @cached_property
     def in_table(self) -> tuple[Indices, Indices]:
         """Groups of the pairs that share a column on one side and a table on the other."""
-        codes = self.i << 32 | self.b.hosts[self.j], self.j << 32 | self.a.hosts[self.i]
-        forward, backward = (np.unique(code, return_inverse=True)[1] for code in codes)
-        return forward, backward
-
-
-def _ends(decided: dict[tuple[int, int], bool]) -> tuple[Indices, Indices]:
-    ends = np.array(list(decided), np.int64).reshape(-1, 2)
-    return ends[:, 0], ends[:, 1]
-
-
-def _steered(feedback: Feedback, hosts: Indices, other_hosts: Indices) -> list[tuple[int, int]]:
-    """The tables that people have paired, or whose columns they have."""
-    found = [pair for pair, accepted in feedback.tables.items() if accepted]
-    found += [(hosts[i], t) for (i, t), accepted in feedback.column_tables.items() if accepted]
-    found += [
-        (hosts[i], other_hosts[j]) for (i, j), accepted in feedback.columns.items() if accepted
-    ]
-    return sorted(set(found))
+        return (
+            distinct_pairs(self.i, self.b.table_of[self.j])[2],
+            distinct_pairs(self.j, self.a.table_of[self.i])[2],
+        )
 
 
 def begin(task: Task) -> Pairing:
-    a, b, feedback = task.a.layout, task.b.layout, task.feedback
+    """Shortlist the pairs, and gather the evidence that each gives by itself."""
+    a, b = task.a.layout, task.b.layout
     forward, backward = (forecast.standardised() for forecast in task.forecasts)
-    there = shortlist.one_way(
-        task.a, task.b, forward, task.wanted, _steered(feedback[0], a.hosts, b.hosts)
+    found = (
+        shortlist.one_way(task.a, task.b, forward, task.wanted, task.feedback[0]),
+        shortlist.one_way(task.b, task.a, backward, task.wanted, task.feedback[1])[::-1],
+        task.feedback[0].decided("column", "column")[:2],
     )
-    back = shortlist.one_way(
-        task.b, task.a, backward, task.wanted, _steered(feedback[1], b.hosts, a.hosts)
-    )
-    ends = (there, back[::-1], _ends(feedback[0].columns))
-    i, j = np.divmod(
-        np.unique(np.concatenate([x * len(b.hosts) + y for x, y in ends])), len(b.hosts)
-    )
-    s, t = a.hosts[i], b.hosts[j]
+    i, j = split_key(np.unique(np.concatenate([pair_key(*pairs) for pairs in found])))
+    s, t = a.table_of[i], b.table_of[j]
     if a.table_count * b.table_count <= _ALL_TABLE_PAIRS:
         grid = make_grid(a, b, *np.indices((a.table_count, b.table_count)).reshape(2, -1))
     else:
         grid = make_grid(a, b, s, t)
-    cells = grid.locate(s, t)
 
-    columns = column_features(task.a, task.b, i, j)
-    tables = table_features(task.a, task.b, grid.s, grid.t)
-    columns |= both_ways(
+    columns = column_features(task.a, task.b, i, j) | both_ways(
         "model.host",
         cosines(forward.columns, forward.tables, i, t),
         cosines(backward.columns, backward.tables, j, s),
     )
-    tables |= both_ways(
+    tables = table_features(task.a, task.b, grid.s, grid.t) | both_ways(
         "model.table",
-        cosines(_by_table(forward.columns, a), forward.tables, grid.s, grid.t),
-        cosines(_by_table(backward.columns, b), backward.tables, grid.t, grid.s),
+        cosines(_table_means(forward.columns, a), forward.tables, grid.s, grid.t),
+        cosines(_table_means(backward.columns, b), backward.tables, grid.t, grid.s),
     )
-    levels = [
-        Level(features, np.full(count, np.nan, np.float32), np.zeros(count, np.float32))
-        for features, count in ((columns, len(i)), (tables, len(grid.s)))
-    ]
-    x, y = _ends(feedback[0].columns)
-    pairing = Pairing(a, b, i, j, cells, grid, levels[0], levels[1], find(i << 32 | j, x << 32 | y))
-    _record(pairing, feedback)
+    levels = Level.unscored(columns, len(i)), Level.unscored(tables, len(grid.s))
+    pairing = Pairing(a, b, i, j, grid.locate(s, t), grid, *levels, task.feedback[0])
+    _fix_verdicts(pairing)
     return pairing
 
 
-def _by_table(vectors: Floats, layout: Layout) -> Floats:
-    widths = np.diff(layout.starts).astype(np.float32)
+def _table_means(vectors: Floats, layout: Layout) -> Floats:
+    widths = layout.widths.astype(np.float32)
     return np.asarray(np.add.reduceat(vectors, layout.starts[:-1]) / widths[:, None])
 
 
-def _record(pairing: Pairing, feedback: tuple[Feedback, Feedback]) -> None:
-    """Wider decisions first, so that one on the pair itself has the last word."""
-    columns, tables = pairing.columns.verdicts, pairing.tables.verdicts
-    cells = pairing.grid.locate(*_ends(feedback[0].tables))
-    tables[cells[cells >= 0]] = np.array(list(feedback[0].tables.values()))[cells >= 0]
-    columns[tables[pairing.cells] == 0] = 0
-    ends = (pairing.i, pairing.b.hosts[pairing.j]), (pairing.j, pairing.a.hosts[pairing.i])
-    for decided, (own, other) in zip(feedback, ends, strict=True):
-        columns[np.isin(own, list(decided.unmatched))] = 0
-        width = pairing.a.table_count + pairing.b.table_count
-        verdicts = np.array(list(decided.column_tables.values()), bool)
-        column, table = _ends(decided.column_tables)
-        named, codes = own * width + other, column * width + table
-        columns[np.isin(named, codes[~verdicts])] = 0
-        columns[np.isin(own, column[verdicts]) & ~np.isin(named, codes[verdicts])] = 0
-    columns[pairing.decided] = list(feedback[0].columns.values())
+def _fix_verdicts(pairing: Pairing) -> None:
+    feedback = pairing.feedback
+    s, t, is_accepted = feedback.decided("table", "table")
+    cells = pairing.grid.locate(s, t)
+    pairing.tables.verdicts[cells[cells >= 0]] = is_accepted[cells >= 0]
+    pairing.columns.verdicts[feedback.ruled_out(pairing.i, pairing.j)] = 0
+    pairing.columns.verdicts[pairing.decided] = feedback.decided("column", "column")[2]

@@ -2,20 +2,36 @@
 
 import numpy as np
 
+from ractgraph.matching.arrays import (
+    Floats,
+    Indices,
+    best_other,
+    distinct_pairs,
+    group_max,
+    group_sum,
+)
 from ractgraph.matching.graph.evidence import Features, both_ways
 from ractgraph.matching.graph.pairing import Pairing
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import best_other, group_max, group_sum
 from ractgraph.matching.table_model.network import sigmoid
 
 NO_RIVAL = -7.0  # log-odds
-_RISES = np.linspace(0, 5, 21)
-_USUAL_SHARE = 0.4
+
+# Each feature is held to a range, in log-odds unless it says otherwise, so that no extreme decides.
+_LIKENESS_RANGE = -8, 5
+_LEAD_RANGE = -9, 7
+_SHARE_RANGE = -20, 7
+_LEAST_LOG_SHARE = -6
+_MOST_MATCHES_BESIDE = 9
+_MOST_MATCHES_LOST = 4
+_BELIEF_RANGE = 1e-4, 1 - 1e-3
+
+_RISES = np.linspace(0, 5, 21)  # those that `shortfall` tries
+_USUAL_SHARE = 0.4  # of the smaller schema's columns, that have a counterpart
 _USUAL_OVERLAP = 10  # past its square, the overlap grows with the root of a schema's size
 
 
 def log_odds(belief: Floats) -> Floats:
-    belief = belief.clip(1e-4, 1 - 1e-3)
+    belief = belief.clip(*_BELIEF_RANGE)
     return np.asarray(np.log(belief / (1 - belief)))
 
 
@@ -27,25 +43,27 @@ def _as_rivals(pairing: Pairing) -> Floats:
 
 def likeness(pairing: Pairing) -> Features:
     """Their odds whatever their tables, kept for the later steps."""
-    return {"name.likeness": pairing.columns.odds.clip(-8, 5)}
+    return {"name.likeness": pairing.columns.odds.clip(*_LIKENESS_RANGE)}
 
 
 def leads(pairing: Pairing) -> Features:
-    """Their lead over the other candidates of either column."""
-    own = pairing.columns.odds.clip(-9, 7)
+    """Their lead over the other candidates of either column.
+
+    A pair at log-odds 2, whose columns have rivals at 0 and at 3, leads by 2 and by -1.
+    """
+    own = pairing.columns.odds.clip(*_LEAD_RANGE)
     belief = pairing.columns.belief()
     odds = log_odds(_as_rivals(pairing))
     wholes = pairing.wholes()
     concepts = pairing.b.concepts[pairing.j], pairing.a.concepts[pairing.i]
 
     def lead(groups: Indices, side: int) -> Floats:
-        """The parts of one whole are no rivals to each other."""
+        """The parts of one whole are no rivals: `name` may match both `first` and `last`."""
         whole = wholes[side]
         rival = best_other(groups, odds, NO_RIVAL)
         if whole.any():
             plain = group_max(groups, np.where(whole, NO_RIVAL, odds), floor=NO_RIVAL)
-            codes = groups[whole] << 32 | concepts[side][whole]
-            same_part = np.unique(codes, return_inverse=True)[1]
+            same_part = distinct_pairs(groups[whole], concepts[side][whole])[2]
             rival[whole] = np.maximum(
                 plain[groups[whole]], best_other(same_part, odds[whole], NO_RIVAL)
             )
@@ -54,10 +72,11 @@ def leads(pairing: Pairing) -> Features:
     inside = pairing.in_table
     found = both_ways("rivals.lead", lead(pairing.i, 0), lead(pairing.j, 1))
     found |= both_ways("rivals.lead_in_table", lead(inside[0], 0), lead(inside[1], 1))
-    plain = belief * ~(pairing.a.foreign[pairing.i] | pairing.b.foreign[pairing.j])
+    # How many other columns of the two tables match each other.
+    plain = belief * pairing.without_foreign_keys
     beside = group_sum(pairing.cells, plain)[pairing.cells] + plain
     beside -= sum(group_sum(groups, plain)[groups] for groups in inside)
-    found["tables.beside"] = np.sqrt(beside.clip(0, 9))
+    found["tables.beside"] = np.sqrt(beside.clip(0, _MOST_MATCHES_BESIDE))
     return found
 
 
@@ -70,14 +89,15 @@ def contest(pairing: Pairing) -> Features:
     rival = np.maximum(*(best_other(end, belief) for end in (pairing.i, pairing.j)))
     lost = alike * (rival - belief).clip(min=0)
     others = group_sum(pairing.cells, lost)[pairing.cells] - lost
-    return {"tables.uncontested": -np.sqrt(others.clip(0, 4))}
+    return {"tables.uncontested": -np.sqrt(others.clip(0, _MOST_MATCHES_LOST))}
 
 
 def shares(pairing: Pairing) -> Features:
     """Their share of either column's odds, whatever the scale of those."""
-    odds = np.exp(pairing.columns.odds.clip(-20, 7))
+    odds = np.exp(pairing.columns.odds.clip(*_SHARE_RANGE))
     found = (
-        np.log(odds / group_sum(end, odds)[end]).clip(min=-6) for end in (pairing.i, pairing.j)
+        np.log(odds / group_sum(end, odds)[end]).clip(min=_LEAST_LOG_SHARE)
+        for end in (pairing.i, pairing.j)
     )
     return both_ways("rivals.share", *found)
 
@@ -88,7 +108,9 @@ def shortfall(pairing: Pairing) -> Features:
     Schemas on one topic have something in common, even where their words hardly agree.
     """
     odds = pairing.columns.odds
-    best = min((group_max(end, odds, floor=-20) for end in (pairing.i, pairing.j)), key=len)
+    best = min(
+        (group_max(end, odds, floor=_SHARE_RANGE[0]) for end in (pairing.i, pairing.j)), key=len
+    )
     usual = _USUAL_SHARE * min(len(best), _USUAL_OVERLAP * len(best) ** 0.5)
     rise = np.interp(usual, sigmoid(best + _RISES[:, None]).sum(1), _RISES)
     topic = pairing.tables.features["tables.topic"][0]

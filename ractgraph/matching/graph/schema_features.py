@@ -3,26 +3,33 @@
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, unit
 from ractgraph.matching.encoding.lexicon import Lexicon, Words, tokens
 from ractgraph.matching.graph.concepts import BEGINNINGS, ENDINGS, FORM_WORDS, PEOPLE, THINGS, poles
 from ractgraph.matching.graph.layout import Layout, layout
 from ractgraph.matching.graph.texts import Embed, Phrases, Vocabulary
-from ractgraph.matching.problem import Floats, Indices
 from ractgraph.matching.profiles import Sketches, sketches, statistics
-from ractgraph.matching.sparse import unit
 from ractgraph.model.schema import Column, Schema
 
 _DESCRIPTION_WORDS = 24
+_TABLE_DESCRIPTION_WORDS = 48
+_CHARACTERS_PER_WORD = 10
+_DESCRIPTION_WEIGHT = 1.5  # beside 1 for a name
 _VALUE_WORDS = 6
+_WORDS_PER_SAMPLE = 3
+_MOST_DIGITS = 4
+_USUAL_SHARE, _USUAL_COUNT = 0.8, 3  # of tables: a word in more than both tells none apart
+_CENTRE_SHRINKAGE = 8  # the mean of a few vectors says little, so this many zeros join them
 _KEY_WORDS = ("id", "key", "number", "code", "reference")
 _PATTERN_SLOTS = 3
 
 
 @dataclass
-class Side:
+class SchemaFeatures:
     layout: Layout
     word_vectors: Floats
     # By column.
@@ -39,7 +46,7 @@ class Side:
     centred: Floats  # the same, less what all columns of the schema have in common
     personal: Floats  # above 0 for what is about people, below for things
     onset: Floats  # above 0 for beginnings, below for endings
-    poles: Floats
+    poles: Floats  # the side that it takes of each pair of opposites, such as start and end
     numbers: Indices  # the digit in `line2`, or -1
     statistics: Floats
     sketches: Sketches
@@ -55,76 +62,117 @@ class Side:
     table_centred: Floats  # less what all tables of the schema have in common
 
 
-def read_sides(schemas: list[Schema], embed: Embed) -> list[Side]:
-    lexicon = Lexicon(schemas)
-    table_words = [_telling([lexicon.table(t) for t in schema.tables]) for schema in schemas]
-    names = [[words for t in schema.tables for words in lexicon.columns(t)] for schema in schemas]
-    vocabulary = Vocabulary(list(chain(*table_words, *names)), embed)
-    layouts = list(map(layout, schemas, names, table_words))
-    hosts = [[words[t] for t in own.hosts] for words, own in zip(table_words, layouts, strict=True)]
+class _Words(NamedTuple):
+    """A schema's names, as words."""
 
-    def encoded(texts: list[list[Words]]) -> list[Floats]:
-        """All schemas at once, so that one way of encoding holds for all."""
+    tables: list[Words]
+    columns: list[Words]
+    table_of_columns: list[Words]
+
+
+class _Vectors(NamedTuple):
+    """A schema's texts, encoded. The first four are by column, the last two by table."""
+
+    names: Floats
+    qualified: Floats
+    descriptions: Floats
+    values: Floats
+    table_names: Floats
+    table_descriptions: Floats
+
+
+def features_of(schemas: list[Schema], embed: Embed) -> list[SchemaFeatures]:
+    """The schemas are read together: they share their abbreviations and one way of encoding."""
+    lexicon = Lexicon(schemas)
+    words = [_words(schema, lexicon) for schema in schemas]
+    vocabulary = Vocabulary(
+        list(chain(*(own.tables for own in words), *(own.columns for own in words))), embed
+    )
+
+    def encoded(texts: tuple[list[Words], ...]) -> list[Floats]:
         vectors = vocabulary.encoded(list(chain(*texts)))
         return np.split(vectors, np.cumsum([len(part) for part in texts[:-1]]))
 
-    plain, table_names = encoded(names), encoded(table_words)
-    qualified = encoded([list(map(_qualified, *pair)) for pair in zip(hosts, names, strict=True)])
-    descriptions = encoded(
-        [list(map(_described, words, s.columns())) for words, s in zip(names, schemas, strict=True)]
+    by_kind = map(encoded, zip(*map(_texts, schemas, words), strict=True))
+    vectors = [_Vectors(*own) for own in zip(*by_kind, strict=True)]
+    shape_ids: dict[str, int] = {}
+    return [
+        _features(*own, vocabulary, shape_ids) for own in zip(schemas, words, vectors, strict=True)
+    ]
+
+
+def _words(schema: Schema, lexicon: Lexicon) -> _Words:
+    tables = _telling([lexicon.table(table) for table in schema.tables])
+    columns = [words for table in schema.tables for words in lexicon.columns(table)]
+    return _Words(tables, columns, [tables[t] for t in schema.table_of_columns()])
+
+
+def _texts(schema: Schema, words: _Words) -> tuple[list[Words], ...]:
+    """In the order of `_Vectors`."""
+    columns = schema.columns()
+    return (
+        words.columns,
+        list(map(_qualified, words.table_of_columns, words.columns)),
+        list(map(_described, words.columns, columns)),
+        list(map(_values, columns)),
+        words.tables,
+        [_prose(table.description, _TABLE_DESCRIPTION_WORDS) for table in schema.tables],
     )
-    abouts = encoded(
-        [[_prose(table.description, 2 * _DESCRIPTION_WORDS) for table in s.tables] for s in schemas]
+
+
+def _features(
+    schema: Schema,
+    words: _Words,
+    vectors: _Vectors,
+    vocabulary: Vocabulary,
+    shape_ids: dict[str, int],
+) -> SchemaFeatures:
+    columns, own = schema.columns(), layout(schema, words.columns, words.tables)
+    cores = list(map(_without, words.columns, words.table_of_columns))
+    stems = [
+        words.tables[table] if table >= 0 else _without(core, _KEY_WORDS)
+        for core, table in zip(cores, own.identifies, strict=True)
+    ]
+    described = vectors.names + vectors.descriptions
+    meanings = unit(vectors.names + vectors.qualified + _DESCRIPTION_WEIGHT * vectors.descriptions)
+    table_names = unit(vectors.table_names + vocabulary.summed(words.tables))
+    contents = unit(np.add.reduceat(described, own.starts[:-1]))
+    abouts = _DESCRIPTION_WEIGHT * vectors.table_descriptions
+    patterns, pattern_shares = _patterns(columns, shape_ids)
+    return SchemaFeatures(
+        layout=own,
+        word_vectors=vocabulary.vectors,
+        spelled=[" ".join(name) for name in words.columns],
+        phrases=vocabulary.phrases(words.columns),
+        cores=vocabulary.phrases(cores),
+        names=vectors.names,
+        qualified=vectors.qualified,
+        stems=vocabulary.summed(stems),
+        descriptions=vectors.descriptions,
+        values=vectors.values,
+        subjects=vocabulary.summed(list(map(_subject, words.table_of_columns, words.columns))),
+        meanings=meanings,
+        centred=_centred(meanings),
+        personal=meanings @ vocabulary.axis(PEOPLE, THINGS),
+        onset=unit(described) @ vocabulary.axis(BEGINNINGS, ENDINGS),
+        poles=poles(words.columns),
+        numbers=np.array(list(map(_last_number, words.columns))),
+        statistics=statistics(columns),
+        sketches=sketches([column.profile for column in columns]),
+        patterns=patterns,
+        pattern_shares=pattern_shares,
+        table_phrases=vocabulary.phrases(words.tables),
+        table_names=table_names,
+        table_abouts=unit(table_names + abouts),
+        table_contents=contents,
+        table_documents=unit(table_names + contents + vectors.table_descriptions),
+        table_poles=poles(words.tables),
+        table_centred=_centred(unit(table_names + contents + abouts)),
     )
-    values = encoded([[_values(column) for column in s.columns()] for s in schemas])
-    personal = vocabulary.axis(PEOPLE, THINGS)
-    onset = vocabulary.axis(BEGINNINGS, ENDINGS)
-    shapes: dict[str, int] = {}
-    sides = []
-    for n, (schema, own) in enumerate(zip(schemas, layouts, strict=True)):
-        columns = schema.columns()
-        cores = list(map(_without, names[n], hosts[n]))
-        stems = [
-            table_words[n][entity] if entity >= 0 else _without(core, _KEY_WORDS)
-            for core, entity in zip(cores, own.entities, strict=True)
-        ]
-        tables = unit(table_names[n] + vocabulary.summed(table_words[n]))
-        contents = unit(np.add.reduceat(plain[n] + descriptions[n], own.starts[:-1]))
-        patterns, pattern_shares = _patterns(columns, shapes)
-        meanings = unit(plain[n] + qualified[n] + 1.5 * descriptions[n])
-        sides.append(
-            Side(
-                layout=own,
-                word_vectors=vocabulary.vectors,
-                spelled=[" ".join(words) for words in names[n]],
-                phrases=vocabulary.phrases(names[n]),
-                cores=vocabulary.phrases(cores),
-                names=plain[n],
-                qualified=qualified[n],
-                stems=vocabulary.summed(stems),
-                descriptions=descriptions[n],
-                values=values[n],
-                subjects=vocabulary.summed(list(map(_subject, hosts[n], names[n]))),
-                meanings=meanings,
-                centred=_centred(meanings),
-                table_centred=_centred(unit(tables + contents + 1.5 * abouts[n])),
-                personal=meanings @ personal,
-                onset=unit(plain[n] + descriptions[n]) @ onset,
-                poles=poles(names[n]),
-                numbers=np.array([int(w[-1][-4:]) if w[-1].isdecimal() else -1 for w in names[n]]),
-                statistics=statistics(columns),
-                sketches=sketches([column.profile for column in columns]),
-                patterns=patterns,
-                pattern_shares=pattern_shares,
-                table_phrases=vocabulary.phrases(table_words[n]),
-                table_names=tables,
-                table_abouts=unit(tables + 1.5 * abouts[n]),
-                table_contents=contents,
-                table_documents=unit(tables + contents + abouts[n]),
-                table_poles=poles(table_words[n]),
-            )
-        )
-    return sides
+
+
+def _last_number(name: Words) -> int:
+    return int(name[-1][-_MOST_DIGITS:]) if name[-1].isdecimal() else -1
 
 
 def _without(words: Words, unwanted: Words) -> Words:
@@ -134,25 +182,30 @@ def _without(words: Words, unwanted: Words) -> Words:
 def _telling(tables: list[Words]) -> list[Words]:
     """Words that nearly all of a schema's tables have tell none of them apart."""
     counts = Counter(chain(*tables))
-    usual = tuple(word for word, count in counts.items() if count > max(3, 0.8 * len(tables)))
+    usual = tuple(
+        word
+        for word, count in counts.items()
+        if count > max(_USUAL_COUNT, _USUAL_SHARE * len(tables))
+    )
     return [_without(words, usual) for words in tables]
 
 
 def _qualified(table: Words, name: Words) -> Words:
+    """`order line` and `line number` give `order line number`."""
     return (*(word for word in table if word not in name), *name)
 
 
 def _subject(table: Words, name: Words) -> Words:
+    """`birth date` is about `birth`, and a bare `id` about its table."""
     return tuple(word for word in name if word not in FORM_WORDS) or table
 
 
 def _prose(description: str | None, most: int = _DESCRIPTION_WORDS) -> Words:
-    return tuple(tokens((description or "")[: 10 * most])[:most])
+    return tuple(tokens((description or "")[: _CHARACTERS_PER_WORD * most])[:most])
 
 
 def _centred(vectors: Floats) -> Floats:
-    # The mean of a few says little, so it is shrunk.
-    return unit(vectors - vectors.sum(0) / (len(vectors) + 8))
+    return unit(vectors - vectors.sum(0) / (len(vectors) + _CENTRE_SHRINKAGE))
 
 
 def _described(name: Words, column: Column) -> Words:
@@ -162,7 +215,7 @@ def _described(name: Words, column: Column) -> Words:
 def _values(column: Column) -> Words:
     if column.masked or not column.profile or column.profile.kind != "text":
         return ()
-    words = (word for sample in column.samples for word in tokens(sample[:30])[:3])
+    words = (word for sample in column.samples for word in _prose(sample, _WORDS_PER_SAMPLE))
     return tuple(dict.fromkeys(word for word in words if word.isalpha()))[:_VALUE_WORDS]
 
 

@@ -1,19 +1,17 @@
 """The learned part of the `graph` method: a stage of weights and trees for each step."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
+from pydantic import BaseModel, FiniteFloat, model_validator
 
 from ractgraph.errors import RactgraphError
+from ractgraph.matching.arrays import Floats
 from ractgraph.matching.graph import steps
 from ractgraph.matching.graph.evidence import Features
 from ractgraph.matching.graph.pairing import Level
-from ractgraph.matching.problem import Floats
+from ractgraph.matching.scorer_file import SHIPPED_FOLDER, ScorerFile
 from ractgraph.matching.trees import Trees
-
-SHIPPED = Path(__file__).parents[1] / "graph_scorer.json"
 
 # Each kind of evidence, with the words for when it speaks for a pair and against.
 EVIDENCE = (
@@ -79,11 +77,11 @@ class Stage(BaseModel):
         level.evidence = self.carry * level.evidence + added
 
 
-class Scorer(BaseModel):
+class Scorer(ScorerFile):
+    SHIPPED = SHIPPED_FOLDER / "graph_scorer.json"
+    TRAINED_BY = "scripts.train_scorer"
+
     method: Literal["graph"] = "graph"
-    encoder: str
-    trained_on: list[str]
-    threshold: float = Field(ge=0, le=1)
     stages: dict[str, Stage]
 
     @model_validator(mode="after")
@@ -91,15 +89,3 @@ class Scorer(BaseModel):
         if self.stages.keys() != {step.name for step in (*steps.ALONE, *steps.TOGETHER)}:
             raise ValueError("the stages are not those of this version")
         return self
-
-
-def load_scorer(file: Path | None) -> Scorer:
-    file = file or SHIPPED
-    try:
-        return Scorer.model_validate_json(file.read_bytes())
-    except OSError as error:
-        raise RactgraphError(f"Can't read the scorer {file}: {error.strerror}.") from None
-    except ValidationError:
-        raise RactgraphError(
-            f"{file} is not a scorer for --method graph. Make one with scripts/train_scorer.py."
-        ) from None

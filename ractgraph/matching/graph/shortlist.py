@@ -2,105 +2,124 @@
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, best_of_groups, distinct_pairs, ranges, unit
+from ractgraph.matching.feedback import Feedback
 from ractgraph.matching.graph.holistic import Forecast
 from ractgraph.matching.graph.layout import Layout
-from ractgraph.matching.graph.schema_features import Side
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import ranges, top, unit
+from ractgraph.matching.graph.schema_features import SchemaFeatures
+from ractgraph.matching.search import as_pairs, best_first, nearest
 
-_ALL_PAIRS = 5000
-_SMALL = 500_000  # pairs of columns, up to which a longer list costs next to nothing
-_EXACT_SEARCH = 150_000_000
-_CELLS_PER_BLOCK = 4_000_000
-_TABLES = 5
-_PROBED_LISTS = 12
+# How many columns each search keeps, by the number of pairs that there are.
+_ALL_PAIRS, _FEW_PAIRS = 5000, 500_000
+_LONG_LIST, _SHORT_LIST = 24, 8
 
+# The weights of a search vector's parts. Each of its three views of the name weighs 1.
+_DESCRIPTION_WEIGHT = 0.7
+_VALUES_WEIGHT = 0.5
+_OWN_TABLE_WEIGHT = 0.5
+_IDENTIFIED_TABLE_WEIGHT = 2
 
-def _best(scores: Floats, count: int) -> Indices:
-    """The positions of each row's highest scores, in no order."""
-    if count >= scores.shape[1]:
-        return np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
-    return np.argpartition(scores, -count, axis=1)[:, -count:]
+# How many tables to look in: by their whole text, and by each of the other three hints.
+_TABLES_BY_DOCUMENT = 5
+_TABLES_BY_HINT = 2
+_WIDTH_EXPONENT = 0.25  # a wide table draws more votes by chance
 
-
-def nearest(queries: Floats, targets: Floats, count: int) -> Indices:
-    """By dot product. Approximate where there are many, and then padded with -1."""
-    if len(queries) * len(targets) <= _EXACT_SEARCH or len(targets) < 5000:
-        size = max(1, _CELLS_PER_BLOCK // len(targets))
-        blocks = range(0, len(queries), size)
-        return np.concatenate(
-            [_best(queries[i : i + size] @ targets.T, count).copy() for i in blocks]
-        )
-    import faiss
-
-    width, lists = targets.shape[1], int(2 * len(targets) ** 0.5)
-    index = faiss.index_factory(width, f"IVF{lists},Flat", faiss.METRIC_INNER_PRODUCT)
-    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 5, 1, 40
-    index.train(targets)
-    index.add(targets)
-    index.nprobe = _PROBED_LISTS
-    return np.asarray(index.search(queries, count)[1])
+# Inside those tables. A key's name may say nothing, so close tables and other keys start ahead.
+_TABLE_FIT_WEIGHT = 3
+_BOTH_KEYS_BONUS = 0.25
 
 
-def _search_vectors(side: Side) -> Floats:
-    layout, documents = side.layout, side.table_documents
-    own = side.names + side.qualified + side.stems + 0.7 * side.descriptions + 0.5 * side.values
-    keys = np.flatnonzero(layout.entities >= 0)
-    own[keys] += 2 * documents[layout.entities[keys]]
-    return unit(own + 0.5 * documents[layout.hosts])
+def one_way(
+    source: SchemaFeatures,
+    target: SchemaFeatures,
+    forecast: Forecast,
+    wanted: int,
+    feedback: Feedback,
+) -> tuple[Indices, Indices]:
+    """Each source column with its nearest columns: anywhere, and in the tables likely for its own.
+
+    So `orders.id` gets `sale.sale_no`, which is far from it by name, because `sale` reads like
+    `orders`. A pair may come twice.
+    """
+    queries, targets = _search_vectors(source), _search_vectors(target)
+    pairs = len(queries) * len(targets)
+    count = (
+        len(targets) if pairs <= _ALL_PAIRS else _LONG_LIST if pairs <= _FEW_PAIRS else _SHORT_LIST
+    )
+    near = as_pairs(_nearest(queries, targets, max(count, wanted)))
+    searches = [*enumerate(_likely_tables(source, target, forecast, near))]
+    searches += [(s, np.array([t])) for s, t in _accepted_tables(feedback)]
+
+    a, b, found = source.layout, target.layout, [near]
+    widths, is_key = b.widths, (a.identifies >= 0, b.identifies >= 0)
+    for table, likely in searches:
+        likely = np.unique(likely[likely >= 0])
+        members = np.arange(a.starts[table], a.starts[table + 1])
+        inside = ranges(b.starts[likely], b.starts[likely + 1])[1]
+        alike = queries[members] @ targets[inside].T
+        firsts = np.searchsorted(inside, b.starts[likely])
+        fit = np.maximum.reduceat(alike, firsts, axis=1).mean(0)
+        alike += _TABLE_FIT_WEIGHT * np.repeat(fit, widths[likely])
+        alike += _BOTH_KEYS_BONUS * np.outer(is_key[0][members], is_key[1][inside])
+        i, j = as_pairs(best_first(alike, count)[0])
+        found.append((members[i], inside[j]))
+    return np.concatenate([i for i, _ in found]), np.concatenate([j for _, j in found])
 
 
-def _voted_tables(source: Layout, target: Layout, found: Indices) -> Indices:
-    """For each table, those that hold its columns' nearest, whatever they are called."""
-    rows, places = np.nonzero(found >= 0)
-    hosts = target.hosts[found[rows, places]]
-    rows, hosts = np.divmod(np.unique(rows * target.table_count + hosts), target.table_count)
-    # A name that hundreds of tables have says little of which one is meant.
-    namesakes = np.bincount(source.name_ids)[source.name_ids[rows]]
-    codes, votes = np.unique(source.hosts[rows] * target.table_count + hosts, return_inverse=True)
-    own, other = np.divmod(codes, target.table_count)
-    shares = np.bincount(votes, 1 / namesakes) / np.diff(target.starts)[other] ** 0.25
-    best = top(own, shares.astype(np.float32), source.table_count, 2)
-    return np.where(best >= 0, other[best], -1)
+def _nearest(queries: Floats, targets: Floats, count: int) -> Indices:
+    return nearest(queries, targets, count, may_approximate=True)[0]
 
 
-def _likely_tables(source: Side, target: Side, forecast: Forecast, found: Indices) -> Indices:
+def _search_vectors(schema: SchemaFeatures) -> Floats:
+    layout, documents = schema.layout, schema.table_documents
+    own = schema.names + schema.qualified + schema.stems
+    own = own + _DESCRIPTION_WEIGHT * schema.descriptions + _VALUES_WEIGHT * schema.values
+    keys = np.flatnonzero(layout.identifies >= 0)
+    own[keys] += _IDENTIFIED_TABLE_WEIGHT * documents[layout.identifies[keys]]
+    return unit(own + _OWN_TABLE_WEIGHT * documents[layout.table_of])
+
+
+def _likely_tables(
+    source: SchemaFeatures,
+    target: SchemaFeatures,
+    forecast: Forecast,
+    near: tuple[Indices, Indices],
+) -> Indices:
     """For each table: those that read most like it, and those that its columns point to."""
     predicted = np.add.reduceat(forecast.columns, source.layout.starts[:-1])
     return np.hstack(
         [
-            nearest(source.table_documents, target.table_documents, _TABLES),
-            nearest(source.table_contents, target.table_contents, 2),
-            nearest(predicted, forecast.tables, 2),
-            _voted_tables(source.layout, target.layout, found),
+            _nearest(source.table_documents, target.table_documents, _TABLES_BY_DOCUMENT),
+            _nearest(source.table_contents, target.table_contents, _TABLES_BY_HINT),
+            _nearest(predicted, forecast.tables, _TABLES_BY_HINT),
+            _voted_tables(source.layout, target.layout, *near),
         ]
     )
 
 
-def one_way(
-    source: Side, target: Side, forecast: Forecast, wanted: int, steered: list[tuple[int, int]]
-) -> tuple[Indices, Indices]:
-    """`steered` are pairs of tables to look in as well."""
-    queries, targets = _search_vectors(source), _search_vectors(target)
-    cells = len(queries) * len(targets)
-    count = len(targets) if cells <= _ALL_PAIRS else 24 if cells <= _SMALL else 8
-    found = nearest(queries, targets, max(count, wanted))
-    rows, columns = [np.repeat(np.arange(len(found)), found.shape[1])], [found.ravel()]
-    own, other = source.layout.starts, target.layout.starts
-    keys = source.layout.entities >= 0, target.layout.entities >= 0
-    searches = [*enumerate(_likely_tables(source, target, forecast, found))]
-    searches += [(s, np.array([t])) for s, t in steered]
-    for table, likely in searches:
-        likely = np.unique(likely[likely >= 0])
-        inside = ranges(other[likely], other[likely + 1])[1]
-        members = np.arange(own[table], own[table + 1])
-        alike = queries[members] @ targets[inside].T
-        # A key's name may say nothing, so the closest tables and the other keys get a head start.
-        fit = np.maximum.reduceat(alike, np.searchsorted(inside, other[likely]), axis=1).mean(0)
-        alike += 3 * np.repeat(fit, np.diff(other)[likely])
-        alike += 0.25 * np.outer(keys[0][members], keys[1][inside])
-        best = inside[_best(alike, count)]
-        rows.append(np.repeat(members, best.shape[1]))
-        columns.append(best.ravel())
-    all_rows, all_columns = np.concatenate(rows), np.concatenate(columns)
-    return all_rows[all_columns >= 0], all_columns[all_columns >= 0]
+def _voted_tables(source: Layout, target: Layout, i: Indices, j: Indices) -> Indices:
+    """For each table, those that hold its columns' nearest ones, whatever they are called.
+
+    A column votes once for each such table. A name that 100 tables have says little of which one
+    is meant, so its vote counts a hundredth.
+    """
+    voters, voted, _ = distinct_pairs(i, target.table_of[j])
+    namesakes = np.bincount(source.name_ids)[source.name_ids[voters]]
+    s, t, votes = distinct_pairs(source.table_of[voters], voted)
+    shares = np.bincount(votes, 1 / namesakes) / target.widths[t] ** _WIDTH_EXPONENT
+    best = best_of_groups(s, shares.astype(np.float32), source.table_count, _TABLES_BY_HINT)
+    return np.where(best >= 0, t[best], -1)
+
+
+def _accepted_tables(feedback: Feedback) -> list[tuple[int, int]]:
+    """The tables that people have paired, or whose columns they have."""
+    in_source, in_target = feedback.table_of
+    i, j = feedback.accepted("column", "column")
+    column, table = feedback.accepted("column", "table")
+    found = (
+        feedback.accepted("table", "table"),
+        (in_source[column], table),
+        (in_source[i], in_target[j]),
+    )
+    s, t, _ = distinct_pairs(*map(np.concatenate, zip(*found, strict=True)))
+    return list(zip(s.tolist(), t.tolist(), strict=True))

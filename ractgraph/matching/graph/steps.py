@@ -20,7 +20,8 @@ class Step(NamedTuple):
         return level
 
 
-# A pair of schemas goes through these alone, and through the rest with word from the other pairs.
+# Each pair of schemas goes through ALONE by itself. TOGETHER follows once all pairs have, since
+# its steps also weigh whether third schemas agree.
 ALONE = (
     Step("local", "columns", ()),
     Step("tables", "tables", (alignment.shared_columns,)),

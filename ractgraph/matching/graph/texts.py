@@ -7,9 +7,8 @@ from itertools import chain
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, unit
 from ractgraph.matching.encoding.lexicon import STOP_WORDS, Words, synonyms
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import unit
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -17,6 +16,10 @@ Embed = Callable[[Sequence[str]], Floats]
 _WORD_BUDGET = 25_000
 _MOST_PROSE_WORDS = 6000
 _TEXTS_PER_BLOCK = 4096
+_OWN_WEIGHT = 0.8  # of a word's own vector, beside 1 for those of its synonyms
+_SLIGHT_WEIGHT = 0.3  # of a stop word or a number
+_COMMONNESS_PENALTY = 8  # a word in an eighth of all names weighs half
+_FEWEST_NAMES = 200  # among fewer, a word's share says little
 # What these have in common says nothing. Without it, encoders' cosines are on much the same scale.
 _PROBES = "name date number city price status order person code type water table start color"
 
@@ -40,16 +43,20 @@ class Vocabulary:
         self._ids = {word: i for i, word in enumerate(counts)}
         heads = [[group[0] for group in synonyms().get(word, [])] for word in counts]
         own = self._encode(list(counts))
-        self.vectors = unit(0.8 * own + self._summed(heads, self._encode))
-        share = np.array(list(counts.values())) / max(200, len(set(names)))
+        self.vectors = unit(_OWN_WEIGHT * own + self._summed(heads, self._encode))
+        share = np.array(list(counts.values())) / max(_FEWEST_NAMES, len(set(names)))
         slight = np.array([word in STOP_WORDS or word.isdigit() for word in counts])
-        self._weights = (np.where(slight, 0.3, 1) / (1 + 8 * share)).astype(np.float32)
+        self._weights = (
+            np.where(slight, _SLIGHT_WEIGHT, 1) / (1 + _COMMONNESS_PENALTY * share)
+        ).astype(np.float32)
 
     def phrases(self, names: Sequence[Words]) -> Phrases:
         words = np.array([self._ids[word] for name in names for word in name], np.int64)
         return Phrases(words, np.cumsum([0, *map(len, names)]), self._weights[words])
 
     def summed(self, names: Sequence[Words]) -> Floats:
+        """Each name as the weighted sum of its words, in which `id` counts less than `invoice`."""
+
         def weighted(words: list[str]) -> Floats:
             ids = [self._ids[word] for word in words]
             return np.asarray(self.vectors[ids] * self._weights[ids, None])

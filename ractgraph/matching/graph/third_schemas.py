@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, best_of_groups
 from ractgraph.matching.graph.evidence import known
 from ractgraph.matching.graph.pairing import Level, Pairing
-from ractgraph.matching.problem import Floats, Indices, SchemaPair
-from ractgraph.matching.sparse import top
+from ractgraph.matching.problem import SchemaPair
 
-_CHOICES = 2
+_CHOICES = 2  # of each column or table, in each third schema
 
 
 class _Choices(NamedTuple):
@@ -22,11 +22,16 @@ class _Choices(NamedTuple):
 
 def _choices(own: Indices, other: Indices, count: int, level: Level) -> _Choices:
     belief = level.belief()
-    best = top(own, belief, count, _CHOICES)
+    best = best_of_groups(own, belief, count, _CHOICES)
     return _Choices(other[best], np.where(best >= 0, belief[best], 0))
 
 
 def add_agreement(pairings: dict[SchemaPair, Pairing]) -> None:
+    """Give every pair of columns, and of tables, the features `others.*`.
+
+    If `a.zip` and `b.postcode` both match `c.postal_code`, they agree. If each has a match in `c`,
+    but not the same one, they are inconsistent.
+    """
     for name in ("columns", "tables"):
         chosen: dict[str, dict[str, _Choices]] = defaultdict(dict)
         parts = {pair: _level(pairing, name) for pair, pairing in pairings.items()}
@@ -50,7 +55,8 @@ def add_agreement(pairings: dict[SchemaPair, Pairing]) -> None:
 
 
 def _level(pairing: Pairing, name: str) -> tuple[Level, Indices, Indices, tuple[int, int]]:
+    """The level, the two ends of its pairs, and how many columns or tables each schema has."""
     a, b = pairing.a, pairing.b
     if name == "columns":
-        return pairing.columns, pairing.i, pairing.j, (len(a.hosts), len(b.hosts))
+        return pairing.columns, pairing.i, pairing.j, (len(a.table_of), len(b.table_of))
     return pairing.tables, pairing.grid.s, pairing.grid.t, (a.table_count, b.table_count)

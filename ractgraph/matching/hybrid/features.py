@@ -6,19 +6,17 @@ from typing import get_args
 
 import numpy as np
 
-from ractgraph.matching import profiles as instances
-from ractgraph.matching import similarity as names
+from ractgraph.matching import profiles, similarity
+from ractgraph.matching.arrays import Floats, Indices, cosines, unit
 from ractgraph.matching.encoding.lexicon import tokens
-from ractgraph.matching.problem import Floats, Indices
-from ractgraph.matching.sparse import unit
 from ractgraph.model.schema import Column, Schema, ValueKind
 
 Embed = Callable[[Sequence[str]], Floats]
 
 KINDS: tuple[ValueKind, ...] = get_args(ValueKind)
-_NUMBERS = instances.NUMBER_STATISTICS
+_NUMBERS = profiles.NUMBER_STATISTICS
 _CHARACTERS = ("spaces", "punctuation", "special", "digits")
-_STATISTICS = (*instances.STATISTICS, *KINDS)
+_STATISTICS = (*profiles.STATISTICS, *KINDS)
 _EMBEDDED_SAMPLES = 10
 
 # Each feature and the kind of evidence that it counts towards. Similarities rise with likeness,
@@ -48,7 +46,7 @@ class Embeddings:
     name_vectors: Floats
     statistics: Floats
     value_vectors: Floats
-    sketches: instances.Sketches
+    sketches: profiles.Sketches
 
 
 def words(name: str) -> str:
@@ -71,7 +69,7 @@ def embed_schema(schema: Schema, embed: Embed, tags: Sequence[str] | None = None
         name_vectors,
         _statistics(columns),
         unit(value_vectors),
-        instances.sketches([column.profile for column in columns]),
+        profiles.sketches([column.profile for column in columns]),
     )
 
 
@@ -85,7 +83,7 @@ def _texts(column: Column) -> list[str]:
 
 def _statistics(columns: Sequence[Column]) -> Floats:
     kinds = np.array([column.profile.kind if column.profile else "" for column in columns])
-    found = np.hstack([instances.statistics(columns), kinds[:, None] == KINDS], dtype=np.float32)
+    found = np.hstack([profiles.statistics(columns), kinds[:, None] == KINDS], dtype=np.float32)
     found[np.ix_(np.isin(kinds, ("integer", "decimal")), np.isin(_STATISTICS, _CHARACTERS))] = (
         np.nan
     )
@@ -105,19 +103,19 @@ def compare(a: Embeddings, b: Embeddings, rows: Indices, columns: Indices) -> Fl
     )
     places = [distinct.setdefault(pair, len(distinct)) for pair in spellings]
     left, right = zip(*distinct, strict=True)
-    shared, in_a, in_b = instances.shared_values(a.sketches, b.sketches, rows, columns)
+    shared, in_a, in_b = profiles.shared_values(a.sketches, b.sketches, rows, columns)
     comparable = in_a * in_b > 0
     similarities = [
-        names.cosines(a.name_vectors, b.name_vectors, rows, columns),
-        names.bleu(left, right)[places],
-        names.levenshtein(left, right)[places],
-        names.common_substring(left, right)[places],
+        cosines(a.name_vectors, b.name_vectors, rows, columns),
+        similarity.bleu(left, right)[places],
+        similarity.levenshtein(left, right)[places],
+        similarity.common_substring(left, right)[places],
         _known_cosines(instance_vectors(a), instance_vectors(b), rows, columns),
         _known_cosines(a.value_vectors, b.value_vectors, rows, columns),
         np.where(comparable, shared / np.sqrt(np.maximum(in_a * in_b, 1)), np.nan),
         np.where(comparable, shared, np.nan),
     ]
-    differences = instances.scaled_difference(a.statistics[rows], b.statistics[columns])
+    differences = profiles.scaled_difference(a.statistics[rows], b.statistics[columns])
     return np.column_stack([*similarities, differences]).astype(np.float32)
 
 
@@ -129,4 +127,4 @@ def instance_vectors(columns: Embeddings) -> Floats:
 
 def _known_cosines(a: Floats, b: Floats, rows: Indices, columns: Indices) -> Floats:
     known = np.abs(a).sum(axis=1)[rows] * np.abs(b).sum(axis=1)[columns] > 0
-    return np.where(known, names.cosines(a, b, rows, columns), np.float32(np.nan))
+    return np.where(known, cosines(a, b, rows, columns), np.float32(np.nan))

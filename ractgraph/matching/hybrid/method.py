@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from ractgraph.matching.arrays import Floats, Indices, cosines, distinct_pairs, unit
 from ractgraph.matching.encoding.tags import column_tags
 from ractgraph.matching.hybrid.features import (
     Embeddings,
@@ -14,21 +15,13 @@ from ractgraph.matching.hybrid.features import (
     instance_vectors,
     words,
 )
-from ractgraph.matching.hybrid.scorer import EVIDENCE, load_scorer
-from ractgraph.matching.hybrid.selection import (
-    Pairs,
-    Searchable,
-    is_open,
-    one_to_one,
-    rank,
-    shortlist,
-)
+from ractgraph.matching.hybrid.scorer import EVIDENCE, Scorer
+from ractgraph.matching.hybrid.selection import Searchable, one_to_one, shortlist, table_scores
 from ractgraph.matching.mutual import Scored, with_tables
-from ractgraph.matching.problem import Feedback, Floats, Indices, Outcome, Problem
+from ractgraph.matching.problem import Outcome, Problem
+from ractgraph.matching.ranking import ColumnScores, rank, tables_listed
 from ractgraph.matching.resources import Resources
 from ractgraph.matching.search import nearest
-from ractgraph.matching.similarity import cosines
-from ractgraph.matching.sparse import unit
 from ractgraph.model.options import MatchOptions
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
@@ -44,34 +37,35 @@ log = logging.getLogger(__name__)
 
 
 def encoder_for(options: MatchOptions) -> str:
-    return options.encoder or load_scorer(options.scorer).encoder
+    return options.encoder or Scorer.load(options.scorer).encoder
 
 
 def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcome:
-    judge = _Judge(problem, options, resources)
-    threshold = judge.scorer.threshold if options.threshold is None else options.threshold
+    matcher = _Matcher(problem, options, resources)
+    threshold = matcher.scorer.threshold if options.threshold is None else options.threshold
     outcome = Outcome(
-        judge.encoder.name, {}, threshold=threshold, evidence=(*EVIDENCE, _TABLE_EVIDENCE)
+        matcher.encoder.name, {}, threshold=threshold, evidence=(*EVIDENCE, _TABLE_EVIDENCE)
     )
     for a, b in dict.fromkeys(tuple(sorted(direction)) for direction in problem.directions):
-        pairs, listed = judge.pairs(a, b), []
+        pairs, listed = matcher.pairs(a, b), []
         for (source, target), turned in {(a, b): pairs, (b, a): pairs.turned()}.items():
             if (source, target) in problem.directions:
-                count, hosts = len(judge.hosts(source)), judge.hosts(target)
-                ranking, positions = rank(turned, count, hosts, options.top_k, options.top_t)
-                outcome.rankings[source, target] = ranking
-                listed.append(positions)
+                count, table_of = len(matcher.table_of(source)), matcher.table_of(target)
+                tables = table_scores(turned, table_of)
+                ranked = rank(turned, tables, count, table_of, options.top_k, options.top_t)
+                outcome.rankings[source, target] = ranked.ranking
+                listed.append(ranked.listed)
         likely = np.intersect1d(np.concatenate(listed), np.flatnonzero(pairs.scores >= threshold))
         outcome.suggestions[a, b], outcome.alignments[a, b] = with_tables(
-            judge.select(a, b, pairs, likely), problem.schemas[a], problem.schemas[b], _REASON
+            matcher.select(a, b, pairs, likely), problem.schemas[a], problem.schemas[b], _REASON
         )
     return outcome
 
 
-class _Judge:
+class _Matcher:
     def __init__(self, problem: Problem, options: MatchOptions, resources: Resources) -> None:
         self.problem, self.options, self.resources = problem, options, resources
-        self.scorer = load_scorer(options.scorer)
+        self.scorer = Scorer.load(options.scorer)
         self.encoder = resources.encoder(encoder_for(options))
         if self.encoder.name != self.scorer.encoder:
             log.warning(
@@ -82,47 +76,40 @@ class _Judge:
         self.columns = cache(self._columns)
         self.tables = cache(self._tables)
 
-    def hosts(self, name: str) -> Indices:
-        return np.array(self.problem.schemas[name].column_hosts())
+    def table_of(self, name: str) -> Indices:
+        return np.array(self.problem.schemas[name].table_of_columns())
 
-    def pairs(self, a: str, b: str) -> Pairs:
-        """The shortlists of both directions, scored."""
+    def pairs(self, a: str, b: str) -> ColumnScores:
+        """The shortlists of both directions and the accepted pairs, scored."""
         left, right = self._searchable(a), self._searchable(b)
         with self.resources.stage("score"):
-            sizes = self.options.top_k, self.options.top_t or 0
-            found = [shortlist(left, right, *sizes), shortlist(right, left, *sizes)[:, ::-1]]
-            found.append(np.array(list(self._accepted(a, b)), np.int64).reshape(-1, 2))
-            width = len(right.hosts)
-            rows, columns = np.divmod(np.unique(np.concatenate(found) @ [width, 1]), width)
-            weights = self.scorer.weights(compare(self.columns(a), self.columns(b), rows, columns))
+            sizes = self.options.top_k, tables_listed(self.options.top_t)
+            found = (
+                shortlist(left, right, *sizes),
+                shortlist(right, left, *sizes)[::-1],
+                self.problem.feedback[a, b].accepted("column", "column"),
+            )
+            i, j, _ = distinct_pairs(*map(np.concatenate, zip(*found, strict=True)))
+            weights = self.scorer.weights(compare(self.columns(a), self.columns(b), i, j))
             tables = self.tables(a), self.tables(b)
-            likeness = cosines(*tables, left.hosts[rows], right.hosts[columns])
+            likeness = cosines(*tables, left.table_of[i], right.table_of[j])
             closest = nearest(*tables, 1)[1].max()
             weights = np.column_stack([weights, _TABLE_LOG_ODDS * (likeness - closest)])
-            return Pairs(rows, columns, self.scorer.probabilities(weights), weights)
+            return ColumnScores(i, j, self.scorer.probabilities(weights), weights)
 
-    def select(self, a: str, b: str, pairs: Pairs, among: Indices) -> list[Scored]:
-        forward, backward = self._feedback(a, b), self._feedback(b, a)
-        left, right = (self.problem.schemas[name].column_hosts() for name in (a, b))
-        found = zip(*(part[among].tolist() for part in pairs[:3]), strict=True)
-        allowed = [
-            (i, j, score)
-            for i, j, score in found
-            if is_open(forward, i, j, (left[i], right[j]))
-            and is_open(backward, j, i, (right[j], left[i]))
-        ]
-        return one_to_one(allowed, self._accepted(a, b))
-
-    def _feedback(self, source: str, target: str) -> Feedback:
-        return self.problem.feedback.get((source, target), Feedback())
-
-    def _accepted(self, a: str, b: str) -> set[tuple[int, int]]:
-        return {pair for pair, accepted in self._feedback(a, b).columns.items() if accepted}
+    def select(self, a: str, b: str, pairs: ColumnScores, among: Indices) -> list[Scored]:
+        feedback = self.problem.feedback[a, b]
+        among = among[~feedback.ruled_out(pairs.sources[among], pairs.targets[among])]
+        allowed = zip(*(part[among].tolist() for part in pairs[:3]), strict=True)
+        accepted = zip(
+            *(end.tolist() for end in feedback.accepted("column", "column")), strict=True
+        )
+        return one_to_one(list(allowed), set(accepted))
 
     def _searchable(self, name: str) -> Searchable:
-        columns, hosts = self.columns(name), self.hosts(name)
-        names = columns.name_vectors + np.float32(_TABLE_SHARE) * self.tables(name)[hosts]
-        return Searchable(unit(names), [columns.value_vectors, instance_vectors(columns)], hosts)
+        columns, table_of = self.columns(name), self.table_of(name)
+        names = columns.name_vectors + np.float32(_TABLE_SHARE) * self.tables(name)[table_of]
+        return Searchable(unit(names), [columns.value_vectors, instance_vectors(columns)], table_of)
 
     def _embed(self, texts: Sequence[str]) -> Floats:
         with self.resources.stage("encode"):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats, Indices, View
+from ractgraph.matching.arrays import Floats, Indices
+from ractgraph.matching.problem import View
 from ractgraph.model.schema import Schema
 
 

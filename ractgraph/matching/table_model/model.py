@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats
+from ractgraph.matching.arrays import Floats
 from ractgraph.matching.table_model.network import hidden_layers, sigmoid
 
 _MODELS_KEPT = 40

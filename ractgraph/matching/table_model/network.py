@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats
+from ractgraph.matching.arrays import Floats
 
 Array = Any
 _EVERY = slice(None)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from ractgraph.matching.problem import Floats, Indices
+from ractgraph.matching.arrays import Floats, Indices
 from ractgraph.matching.table_model import network
 from ractgraph.matching.table_model.augmentation import AugmentedColumns
 from ractgraph.matching.table_model.model import TableModel

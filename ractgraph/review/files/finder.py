@@ -45,7 +45,7 @@ class Finder:
         self._uids: list[str] = []
         self._qualifiers: dict[str, set[str]] = {}
         for schema in schemas:
-            uids, hosts = schema.column_uids(), schema.column_hosts()
+            uids, hosts = schema.column_uids(), schema.table_of_columns()
             self._uids += uids
             spaces = {table.namespace or schema.name for table in schema.tables}
             self._qualifiers[schema.name] = {

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import TypeVar
 from zlib import crc32
 
-from ractgraph.matching.problem import Floats, Indices, Outcome
+from ractgraph.matching.arrays import Floats, Indices
+from ractgraph.matching.problem import Outcome
 from ractgraph.runs.evaluation.scenario import Name, Scenario, column_names
 
 T = TypeVar("T")

@@ -3,7 +3,6 @@ from itertools import permutations
 import pytest
 
 from ractgraph import MatchOptions, Settings, read_schema
-from ractgraph.matching.feedback import feedback
 from ractgraph.matching.graph import method as graph
 from ractgraph.matching.problem import Problem
 from ractgraph.matching.resources import Resources
@@ -41,7 +40,7 @@ def match(tmp_path):
         }
         views = {name: [(t,) for t in range(len(s.tables))] for name, s in schemas.items()}
         directions = list(permutations(sorted(schemas), 2))
-        problem = Problem(schemas, directions, views, feedback(schemas, decisions))
+        problem = Problem(schemas, directions, views, decisions)
         return Answer(schemas, graph.run(problem, options or MatchOptions(), Resources(Settings())))
 
     return run

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from ractgraph import Decision, MatchOptions, RactgraphError
+from ractgraph import MatchOptions, RactgraphError
+from ractgraph.matching import search
 from ractgraph.matching.graph import method as graph
-from ractgraph.matching.graph import shortlist
-from ractgraph.matching.graph.scorer import KINDS, SHIPPED, load_scorer
+from ractgraph.matching.graph.scorer import KINDS, Scorer
 from ractgraph.matching.hybrid import method as hybrid
 from ractgraph.matching.table_model.network import sigmoid
+from tests.support import decision
 
 CLUB = {
     "member": ["id*", "first_name", "last_name", "email", "address_id>address.id"],
@@ -21,10 +22,6 @@ SKY = {
     "telescope": ["id*", "aperture", "focal_length", "mount"],
     "exposure": ["id*", "telescope_id>telescope.id", "wavelength", "declination", "seeing"],
 }
-
-
-def decision(a, b, verdict):
-    return Decision(source_uid=a, target_uid=b, verdict=verdict)
 
 
 def test_keys_and_opposites_find_their_own(match):
@@ -110,6 +107,16 @@ def test_an_accepted_pair_lifts_the_others_of_its_tables(match):
     assert scores["a.t1.note", "b.y.remark"] > 1.2 * scores["a.t1.note", "b.x.remark"]
 
 
+def test_a_column_accepted_with_a_table_gains_there_and_keeps_its_other_candidates(match):
+    a = {"t": ["id*", "weight"]}
+    b = {"x": ["id*", "mass", "remark"], "y": ["id*", "size", "colour"]}
+    before = match(a=a, b=b).scores
+    for ends in (("a.t.weight", "b.y"), ("b.y", "a.t.weight")):
+        after = match([decision(*ends, "accepted")], a=a, b=b).scores
+        assert after["a.t.weight", "b.y.size"] > max(0.5, before["a.t.weight", "b.y.size"])
+        assert after["a.t.weight", "b.x.mass"] == before["a.t.weight", "b.x.mass"] > 0
+
+
 def test_decisions_spread_through_a_third_schema(match):
     schemas = {
         n: {"t": ["id*", *c.split()]} for n, c in zip("abc", ("p q", "u v", "x y"), strict=True)
@@ -123,14 +130,14 @@ def test_the_approximate_search_finds_what_the_exact_one_does(monkeypatch):
     random = np.random.default_rng(0)
     targets = random.normal(size=(6000, 32)).astype(np.float32)
     targets /= np.linalg.norm(targets, axis=1, keepdims=True)
-    monkeypatch.setattr(shortlist, "_EXACT_SEARCH", 0)
-    found = shortlist.nearest(targets[:500] + np.float32(0.02), targets, 5)
+    monkeypatch.setattr(search, "_EXACT_UP_TO_PAIRS", 0)
+    found, _ = search.nearest(targets[:500] + np.float32(0.02), targets, 5, may_approximate=True)
     assert (found == np.arange(500)[:, None]).any(1).mean() > 0.95
 
 
 def test_another_scorer_brings_its_threshold_and_a_bad_one_is_refused(match, tmp_path):
-    scorer, file = load_scorer(None), tmp_path / "scorer.json"
-    assert scorer.encoder == graph.ENCODER and SHIPPED.stat().st_size < 200_000
+    scorer, file = Scorer.load(), tmp_path / "scorer.json"
+    assert scorer.encoder == graph.ENCODER and Scorer.SHIPPED.stat().st_size < 200_000
     file.write_text(scorer.model_copy(update={"threshold": 0.7}).model_dump_json())
     usual = match(a=CLUB, b=GYM).matches
     found = match(a=CLUB, b=GYM, options=MatchOptions(scorer=file)).matches

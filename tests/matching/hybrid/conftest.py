@@ -29,8 +29,8 @@ def schema():
 
 @pytest.fixture(scope="session")
 def match(resources):
-    def run(a, b, feedback=None, directions=(("a", "b"), ("b", "a")), **options):
-        problem = Problem({"a": a, "b": b}, list(directions), {}, feedback or {})
+    def run(a, b, decisions=(), directions=(("a", "b"), ("b", "a")), **options):
+        problem = Problem({"a": a, "b": b}, list(directions), {}, decisions)
         options = MatchOptions(**{"method": "hybrid", "encoder": SMALL_ENCODER} | options)
         return hybrid.run(problem, options, resources)
 

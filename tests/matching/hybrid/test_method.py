@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from ractgraph.errors import RactgraphError
 from ractgraph.matching.hybrid import method as hybrid
-from ractgraph.matching.hybrid.scorer import SHIPPED, load_scorer
+from ractgraph.matching.hybrid.scorer import Scorer
 from ractgraph.matching.hybrid.selection import one_to_one
-from ractgraph.matching.problem import Feedback
+from tests.support import decision
 
 COUNTRIES = ["France", "Peru", "Japan", "Kenya", "Canada", "Norway", "Chile", "India"] * 3
 FRUIT = ["apple", "pear", "plum", "cherry", "mango", "lemon", "fig", "grape"] * 3
@@ -32,7 +32,7 @@ def suggested(outcome):
 def test_names_and_values_both_find_matches(match, sales):
     outcome = match(*sales)
     assert suggested(outcome) == TRUE
-    assert outcome.threshold == load_scorer(None).threshold
+    assert outcome.threshold == Scorer.load().threshold
     assert {s.kind for s in outcome.suggestions["a", "b"]} == {"direct"}
 
 
@@ -49,7 +49,7 @@ def test_a_score_is_the_same_whichever_schema_comes_first(match, sales):
 def test_the_evidence_adds_up_to_the_score(match, sales):
     outcome = match(*sales)
     ranking = outcome.rankings["a", "b"]
-    log_odds = ranking.evidence.sum(axis=2) + load_scorer(None).trees.expected
+    log_odds = ranking.evidence.sum(axis=2) + Scorer.load().trees.expected
     np.testing.assert_allclose(1 / (1 + np.exp(-log_odds)), ranking.column_scores, atol=1e-5)
     strongest = outcome.evidence[ranking.evidence[1, 0].argmax()][0]
     assert strongest in ("overlap", "meaning")  # `f7` says nothing
@@ -65,23 +65,23 @@ def test_without_values_tables_tell_namesakes_apart(match, schema):
 
 
 @pytest.mark.parametrize(
-    ("forward", "backward", "expected"),
+    ("made", "expected"),
     [
-        (Feedback(columns={(0, 2): False}), Feedback(columns={(2, 0): False}), TRUE - {(0, 2)}),
-        (Feedback(columns={(3, 2): True}), Feedback(columns={(2, 3): True}), TRUE - {(0, 2)}),
-        (Feedback(), Feedback(unmatched={0}), TRUE - {(1, 0)}),
-        (Feedback(column_tables={(2, 0): False}), Feedback(), TRUE - {(2, 1)}),
-        (Feedback(tables={(0, 0): False}), Feedback(tables={(0, 0): False}), set()),
+        (("a.sales.country", "b.sold.nation", "rejected"), TRUE - {(0, 2)}),
+        (("a.sales.picked_on", "b.sold.nation", "accepted"), TRUE - {(0, 2)}),
+        (("b.sold.f7", "a", "no_match"), TRUE - {(1, 0)}),
+        (("a.sales.unit_price", "b.sold", "rejected"), TRUE - {(2, 1)}),
+        (("a.sales", "b.sold", "rejected"), set()),
     ],
 )
-def test_decisions_are_honoured(match, sales, forward, backward, expected):
-    assert suggested(match(*sales, {("a", "b"): forward, ("b", "a"): backward})) == expected
+def test_decisions_are_honoured(match, sales, made, expected):
+    assert suggested(match(*sales, [decision(*made)])) == expected
 
 
 def test_a_rejection_frees_the_column_for_its_runner_up(match, schema):
     a, b = schema("a", t=["city"]), schema("b", t=["city", "City"])
     assert suggested(match(a, b)) == {(0, 0)}
-    assert suggested(match(a, b, {("a", "b"): Feedback(columns={(0, 0): False})})) == {(0, 1)}
+    assert suggested(match(a, b, [decision("a.t.city", "b.t.city", "rejected")])) == {(0, 1)}
 
 
 def test_wide_schemas_are_shortlisted_and_still_list_five_tables(match, schema, monkeypatch):
@@ -95,7 +95,7 @@ def test_wide_schemas_are_shortlisted_and_still_list_five_tables(match, schema, 
     assert len(scored[0]) < 320 * 320 / 4
     assert ranking.columns.shape == (320, 3)
     assert all(len(set(row)) == 5 for row in ranking.tables.tolist())
-    assert ranking.tables[:, 0].tolist() == a.column_hosts()
+    assert ranking.tables[:, 0].tolist() == a.table_of_columns()
     narrow = match(a, b, top_k=100, top_t=1).rankings["a", "b"]
     assert (narrow.columns >= 0).sum(axis=1).max() == 40
 
@@ -105,7 +105,7 @@ def test_names_without_letters_are_matched(match, schema):
 
 
 def test_another_scorer_brings_its_threshold_and_a_bad_one_is_refused(match, sales, tmp_path):
-    file, shipped = tmp_path / "scorer.json", json.loads(SHIPPED.read_text())
+    file, shipped = tmp_path / "scorer.json", json.loads(Scorer.SHIPPED.read_text())
     with pytest.raises(RactgraphError, match="Can't read the scorer"):
         match(*sales, scorer=file)
     for change, message in [({"method": "graph"}, "not a scorer"), ({"features": []}, "features")]:
@@ -117,8 +117,8 @@ def test_another_scorer_brings_its_threshold_and_a_bad_one_is_refused(match, sal
 
 
 def test_the_shipped_scorer_is_small_and_fits_the_default_encoder():
-    assert SHIPPED.stat().st_size < 400_000
-    assert load_scorer(None).encoder == hybrid.ENCODER
+    assert Scorer.SHIPPED.stat().st_size < 400_000
+    assert Scorer.load().encoder == hybrid.ENCODER
 
 
 def test_the_default_encoder_matches_across_languages(match, schema):
