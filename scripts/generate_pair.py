@@ -13,8 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from ractgraph.matching.encoding.lexicon import english
 from ractgraph.model.schema import Schema
+from ractgraph.model.words import english
 from scripts.training.corpus import read_dumps
 from scripts.training.design import Designer, Field, Plan
 from scripts.training.fabrication import Labelled, label

@@ -21,7 +21,6 @@ import xgboost
 
 from ractgraph.errors import RactgraphError
 from ractgraph.matching.arrays import Floats
-from ractgraph.matching.encoding.lexicon import tokens
 from ractgraph.matching.encoding.tags import column_tags
 from ractgraph.matching.hybrid.features import (
     DIFFERENCES,
@@ -37,6 +36,7 @@ from ractgraph.matching.mutual import Scored
 from ractgraph.matching.resources import Resources
 from ractgraph.matching.trees import Trees
 from ractgraph.model.schema import Column, Schema, Table
+from ractgraph.model.words import split_name
 from ractgraph.plumbing.progress import track
 from ractgraph.settings import Settings
 from ractgraph.sources import Draft, describe
@@ -95,7 +95,7 @@ def split_rows(rows: list[Row], kind: str, chance: Random) -> tuple[list[Row], l
 
 
 def rename(name: str, affix: str, synonyms: Sequence[str], chance: Random) -> str:
-    parts = tokens(name) or [name]
+    parts = split_name(name) or [name]
     spellings = [
         name,
         name,
@@ -141,7 +141,7 @@ def fabricate(
     """Cut a table in two, as Valentine does, and disguise the second part."""
     left, right = split_columns(len(header), kind, chance)
     upper, lower = (sample_rows(part)[0] for part in split_rows(rows, kind, chance))
-    affix = chance.choice(tokens(" ".join(header)) or header)
+    affix = chance.choice(split_name(" ".join(header)) or header)
     names: list[str] = []
     for i in right:
         name = rename(header[i], affix, synonyms.get(header[i], []), chance)

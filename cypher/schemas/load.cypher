@@ -5,8 +5,8 @@ RETURN schema.origin AS origin,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c:Ractgraph:Column)
          WITH c ORDER BY c.position
-         RETURN c {.name, .type, .nullable, .unique, .has_default, .description, .samples, .masked,
-                   .profile, .pk_position}
+         RETURN c {.name, .type, .dialect, .nullable, .unique, .has_default, .description,
+                   .samples, .masked, .profile, .pk_position}
        } AS columns,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c)-[r:REFERENCES]->(d)<-[:HAS_COLUMN]-(other:Ractgraph)

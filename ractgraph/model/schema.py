@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from ractgraph.model.types import ColumnType, read_type
+
 MAX_SAMPLES = 20
 MAX_NAME_LENGTH = 500
 
@@ -55,7 +57,8 @@ class Profile(BaseModel):
 
 class Column(BaseModel):
     name: str
-    type: str = ""
+    type: str = ""  # as it is declared
+    dialect: str | None = None  # of `type`, where the source tells
     nullable: bool = True
     unique: bool = False
     has_default: bool = False  # a default, identity or computed value fills it
@@ -63,6 +66,10 @@ class Column(BaseModel):
     samples: list[str] = Field(default_factory=list)  # only shapes, where `masked` is set
     masked: Masking | None = None
     profile: Profile | None = None
+
+    @property
+    def parsed_type(self) -> ColumnType:
+        return read_type(self.type, self.dialect)
 
 
 class ForeignKey(BaseModel):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 
 from ractgraph.model.schema import Column, Table
+from ractgraph.model.types import SAMPLED
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.grid import Grid, tidy
 from ractgraph.sources.masking.names import THING, hint, words
@@ -14,6 +15,7 @@ from ractgraph.sources.spelling import is_ambiguous_number, read_values
 
 log = logging.getLogger(__name__)
 
+_INT_DIGITS, _BIGINT_DIGITS = 9, 18  # any number of so many digits fits
 _NULLS = {"", "null", "\\n", "nan", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 # These are words or codes among text ("NA" is Namibia), and gaps among numbers and dates.
 _GAPS = {"na", "none", "nat", "-", "?", ".", "inf", "-inf", "infinity", "-infinity"}
@@ -48,6 +50,7 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
         for i, column in zip(used, draft.table.columns, strict=True):
             cells = [row[i] for row in rows]
             column.type, draft.values[column.name] = _typed(cells, grid, column.name)
+            column.dialect = dialect_of_values(len(cells), count)
     return draft
 
 
@@ -64,6 +67,11 @@ def unique_names(names: list[str], where: str) -> list[str]:
     return list(unique)
 
 
+def dialect_of_values(read: int, rows: int | None) -> str | None:
+    """That of a type which was read off this many of a file's rows."""
+    return None if rows is not None and read >= rows else SAMPLED
+
+
 def type_of(values: Collection[str]) -> str:
     """The type of a column of distinct values in a file that declares none."""
     kind, _ = read_values(values)
@@ -71,6 +79,11 @@ def type_of(values: Collection[str]) -> str:
         return "text"  # postal and other codes
     if kind == "date" and any(":" in value for value in values):
         return "timestamp"
+    if (
+        kind == "integer"
+        and (digits := max(sum(map(str.isdigit, v)) for v in values)) > _INT_DIGITS
+    ):
+        return "bigint" if digits <= _BIGINT_DIGITS else "decimal"
     return "" if not values else "text" if kind == "url" else kind
 
 

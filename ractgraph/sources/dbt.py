@@ -7,6 +7,7 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Table
+from ractgraph.model.types import dialect_name
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.jsonfile import read_document
 from ractgraph.sources.rows import as_texts
@@ -32,6 +33,9 @@ def read_dbt(path: Path, options: ReadOptions) -> list[Draft]:
         drafts = _Project(manifest, catalog, options).drafts()
     except (KeyError, TypeError, AttributeError, ValueError):
         raise RactgraphError(f"{path} isn't a manifest as dbt writes it.", "dbt parse") from None
+    adapter = manifest["metadata"].get("adapter_type")
+    for column in (column for draft in drafts for column in draft.table.columns):
+        column.dialect = dialect_name(adapter) if isinstance(adapter, str) else None
     if empty := [draft.table.name for draft in drafts if not draft.table.columns]:
         log.warning(
             "%s knows no columns of %d tables, such as %s. Run `dbt docs generate` to add them.",

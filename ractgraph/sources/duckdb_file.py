@@ -56,7 +56,7 @@ def _reflect(database: Any, options: ReadOptions) -> list[Table]:
     fields = ("name", "type", "nullable", "has_default", "description")
     for namespace, name, *facts in database.execute(_COLUMNS).fetchall():
         if table := tables.get((namespace, name)):
-            table.columns.append(Column(**dict(zip(fields, facts, strict=True))))
+            table.columns.append(Column(**dict(zip(fields, facts, strict=True)), dialect="duckdb"))
     for namespace, name, kind, own, parent, referenced in database.execute(_KEYS).fetchall():
         if not (table := tables.get((namespace, name))):
             continue
@@ -76,7 +76,7 @@ def _reflect(database: Any, options: ReadOptions) -> list[Table]:
 
 def _sample(database: Any, draft: Draft, timeout: float) -> None:
     table = draft.table
-    names = [column.name for column in table.columns if column.type != "BLOB"]
+    names = [column.name for column in table.columns if not column.parsed_type.opaque]
     source = f"{_quoted(table.namespace or 'main')}.{_quoted(table.name)}"
     cells = ", ".join(f"left({_quoted(name)}::VARCHAR, {MAX_VALUE_LENGTH})" for name in names)
     timer = Timer(timeout, database.interrupt)

@@ -6,14 +6,18 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
-from ractgraph.sources.datafile import type_of, unique_names
+from ractgraph.sources.datafile import dialect_of_values, type_of, unique_names
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.rows import as_texts, sample_positions
 
+_INTEGERS = {8: "tinyint", 16: "smallint", 32: "integer", 64: "bigint"}
 _SQL_TYPES = {
-    r"u?int\d": "integer",
-    r"float|double|halffloat": "double",
+    **{f"int{bits}": name for bits, name in _INTEGERS.items()},
+    **{f"uint{bits}": f"{name} unsigned" for bits, name in _INTEGERS.items()},
+    r"float(16|32)?(\[|$)|halffloat": "real",
+    r"float|double": "double",
     r"bool": "boolean",
+    r"(datetime(64)?|timestamp)\[\w+, |datetime\(.*time_zone='": "timestamp with time zone",
     r"datetime|timestamp": "timestamp",
     r"date": "date",
     r"timedelta|duration": "interval",
@@ -62,8 +66,11 @@ def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
     draft = Draft(Table(name=name, columns=[], rows=len(frame)), is_data=True)
     for label, column, listed in zip(unique_names(labels, name), series, cells, strict=True):
         values = as_texts(listed)
-        declared = sql_type(str(column.dtype)) or type_of(dict.fromkeys(filter(None, values)))
-        draft.table.columns.append(Column(name=label, type=declared))
+        found = Column(name=label, type=sql_type(str(column.dtype)))
+        if not found.type:
+            found.type = type_of(dict.fromkeys(filter(None, values)))
+            found.dialect = dialect_of_values(len(values), len(frame))
+        draft.table.columns.append(found)
         if options.samples:
             draft.values[label] = values
     return draft

@@ -9,7 +9,7 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
-from ractgraph.sources.datafile import type_of
+from ractgraph.sources.datafile import dialect_of_values, type_of
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
 from ractgraph.sources.masking.values import find_sensitive
 from ractgraph.sources.rows import as_texts, sample_rows
@@ -54,7 +54,13 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
         values = as_texts(cells)
         nested = any(isinstance(cell, dict | list) for cell in cells)
         declared = "json" if nested else type_of(dict.fromkeys(filter(None, values)))
-        draft.table.columns.append(Column(name=key, type=declared if options.samples else ""))
+        draft.table.columns.append(
+            Column(
+                name=key,
+                type=declared if options.samples else "",
+                dialect=dialect_of_values(len(rows), count),
+            )
+        )
         if options.samples:
             draft.values[key] = values
     return draft

@@ -8,6 +8,7 @@ import pyarrow.parquet
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
+from ractgraph.model.types import MOMENTS, read_type
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.frames import sql_type
 from ractgraph.sources.rows import as_texts, sample_positions, spread
@@ -37,7 +38,7 @@ def read_parquet(path: Path, name: str, options: ReadOptions) -> Draft:
                 Column(name=field.name, type=declared, nullable=field.nullable)
             )
             if options.samples:
-                temporal = declared in ("date", "time", "timestamp")  # some are beyond Python's
+                temporal = read_type(declared).family in MOMENTS  # some are beyond Python's
                 listed = (values.cast(pyarrow.string()) if temporal else values).to_pylist()
                 draft.values[field.name] = as_texts(listed)
     return draft

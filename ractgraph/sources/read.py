@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Schema, Table
+from ractgraph.model.types import telling_dialect
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
 from ractgraph.sources.describe import describe, sketch_key
@@ -40,6 +41,7 @@ def read_schema(
             described.append(describe(draft, key() if draft.values else b""))
             data += described[-1:] if draft.is_data else []
     tables = _without_dangling_keys(_merged(described, data))
+    _infer_dialect(tables)
     if not tables:
         filtered = (
             " that --include and --exclude leave" if options.include or options.exclude else ""
@@ -75,6 +77,14 @@ def _drafts(sources: Iterable[Source], name: str, options: ReadOptions) -> Itera
     from ractgraph.sources.files import read_files
 
     yield from read_files(list(files.values()), options)
+
+
+def _infer_dialect(tables: list[Table]) -> None:
+    """A dictionary names no database, but beside a VARCHAR2, a DATE is Oracle's."""
+    unknown = [column for table in tables for column in table.columns if not column.dialect]
+    if dialect := telling_dialect({column.type for column in unknown}):
+        for column in unknown:
+            column.dialect = dialect
 
 
 def _merged(tables: list[Table], data: list[Table]) -> list[Table]:

@@ -7,17 +7,17 @@ from sqlglot.errors import UnsupportedError
 
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.answers import DEFAULT_DIALECT
+from ractgraph.model.types import dialect_name
 
 DIALECTS = (
     "athena", "bigquery", "clickhouse", "databricks", "duckdb", "fabric", "hive", "mysql", "oracle",
     "postgres", "presto", "redshift", "snowflake", "spark", "sqlite", "teradata", "trino", "tsql",
 )  # fmt: skip
-_ALSO = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "sqlserver": "tsql"}
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def dialect_named(name: str) -> str:
-    known = _ALSO.get(name.lower(), name.lower())
+    known = dialect_name(name)
     if known not in DIALECTS:
         hint = did_you_mean(name, DIALECTS) or f" Choose from {', '.join(DIALECTS)}."
         raise RactgraphError(f"There is no dialect {name}.{hint}")

@@ -7,6 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ractgraph.model.records import Mapping
+from ractgraph.model.schema import Column
+from ractgraph.model.types import SAMPLED
 from ractgraph.transform.anchors import Anchor, Anchors
 from ractgraph.transform.casts import ConflictKind, conversion
 from ractgraph.transform.expressions import Expression, column_of
@@ -155,11 +157,13 @@ def _one_source(fill: Fill, origin: TableRef, joins: Joins) -> ColumnRef | None:
 
 def _compare(fill: Fill, source: ColumnRef) -> None:
     target = fill.target
-    change = conversion(source.column.type, target.column.type)
+    change = conversion(source.column.parsed_type, target.column.parsed_type)
     fill.cast = change.cast
     found: list[tuple[ConflictKind, str]] = []
     if change.conflict:
-        found.append((change.conflict, f"{source.column.type} {change.risk} {target.column.type}"))
+        found.append(
+            (change.conflict, f"{_type_in_words(source.column)} {change.risk} {target.column.type}")
+        )
     if not target.nullable:
         if source.nullable:
             found.append(("nullability", "the source may be NULL, the target may not"))
@@ -170,6 +174,10 @@ def _compare(fill: Fill, source: ColumnRef) -> None:
         Conflict(source_uid=source.uid, target_uid=target.uid, kind=kind, text=text)
         for kind, text in found
     ]
+
+
+def _type_in_words(column: Column) -> str:
+    return f"{column.type}, by a sample of its rows," if column.dialect == SAMPLED else column.type
 
 
 def _note_copies(fills: list[Fill]) -> None:

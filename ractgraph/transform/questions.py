@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from ractgraph.model.answers import DEFAULT_DIALECT
-from ractgraph.transform.casts import family
 from ractgraph.transform.expressions import spelled
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef, TableRef
@@ -99,13 +98,13 @@ class Asker:
         names = ", ".join(map(_name, columns))
         if len(columns) == 1:
             return names
-        is_text = family(self._target.column.type) in ("text", None)
+        is_text = self._target.column.parsed_type.family in ("text", None)
         return f"CONCAT_WS(' ', {names})" if is_text else f"COALESCE({names})"
 
     def _cut(self, whole: ColumnRef) -> str:
-        if family(whole.column.type) not in ("date", "timestamp", "zoned"):
+        if whole.column.parsed_type.family not in ("date", "timestamp"):
             return f"SPLIT_PART(CAST({_name(whole)} AS TEXT), ' ', 1)"
-        if (kind := family(self._target.column.type)) in ("date", "time"):
+        if (kind := self._target.column.parsed_type.family) in ("date", "time"):
             return f"CAST({_name(whole)} AS {kind.upper()})"
         unit = next((u for u in ("MONTH", "DAY", "HOUR") if u in self._target.name.upper()), "YEAR")
         return f"EXTRACT({unit} FROM {_name(whole)})"

@@ -124,7 +124,7 @@ class _Select:
 
     def _value(self, fill: Fill) -> exp.Expr:
         if fill.value is None:
-            return self.writer.cast(exp.Null(), portable_type(fill.target.column.type))
+            return self.writer.cast(exp.Null(), portable_type(fill.target.column.parsed_type))
         tree = fill.value.tree.copy()
         for node in list(tree.find_all(exp.Column, exp.Table)):
             if isinstance(node, exp.Table) and "uid" in node.meta:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from random import Random
 
-from ractgraph.matching.encoding.lexicon import english
+from ractgraph.model.words import english
 
 Maker = Callable[[Random], str]
 

@@ -5,6 +5,7 @@ import pytest
 from ractgraph.catalog.corrections import key_decision
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import ForeignKey
+from ractgraph.model.types import read_type
 from ractgraph.transform.casts import conversion
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.plan import make_plan
@@ -306,7 +307,7 @@ def test_an_answer_whose_column_has_gone_becomes_a_question():
     ],
 )
 def test_no_cast_narrows(source, target, cast, conflict):
-    assert conversion(source, target)[:2] == (cast, conflict)
+    assert conversion(read_type(source), read_type(target))[:2] == (cast, conflict)
 
 
 def test_coverage():

@@ -1,28 +1,31 @@
 """From the names that programmers give to the words that they meant: `ACCTNO`, account number."""
 
-import gzip
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from ractgraph.model.schema import Column, Schema, Table
+from ractgraph.model.words import Words, english, singular, split_name
 
-Words = tuple[str, ...]
-
-_ENGLISH_WORDS = 80_000
 _COMMON = 20_000  # a word that ranks above this is taken at face value
 _LONGEST_PIECE = 20
 _MOST_WORDS = 12
-_UNKNOWN = 14.5  # the least that a piece costs which is no word
 _PROSE = 300  # characters of a description that may explain an abbreviation
-_RUN = re.compile(r"[^\W\d_]+|\d+")
-_HUMP = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PROSE_WORD = re.compile(r"[^\W\d_]+|\d+")
 _SHORT_WORDS = frozenset(("id", "of", "to", "by", "at", "is", "on", "in", "up"))
 _TABLE_NOISE = frozenset(("tbl", "tb", "t", "dim", "fact", "fct", "stg"))
+# What a piece of a name costs: about minus the logarithm of how likely a name is to hold it.
+_COST_OF_ID = 4.5
+_COST_OF_FAMILIAR = 8  # a word that the schemas use elsewhere
+_COST_OF_ABBREVIATION = 9
+_COST_OF_SHORT_WORD = 10
+_COST_OF_GUESS = 11  # an abbreviation of two letters, or the start of a table's name
+_COST_OF_NO_WORD = 14.5  # at the least
+_COST_PER_LETTER = 2.5  # of no word
+_COST_PER_WORD, _RANK_OFFSET = 2.5, 1000  # any other English word costs by its rank
 STOP_WORDS = frozenset(
     "a an and are as at be by for has in is it of on or that the this to was which with".split()  # noqa: SIM905
 )
@@ -48,31 +51,8 @@ def synonyms() -> dict[str, list[Words]]:
     return dict(groups)
 
 
-@cache
-def english() -> dict[str, int]:
-    """Words by frequency. Only wordninja's list is read: importing it takes five times as long."""
-    spec = find_spec("wordninja")
-    assert spec and spec.origin
-    with gzip.open(Path(spec.origin).with_suffix("") / "wordninja_words.txt.gz", "rt") as file:
-        words = file.read(10 * _ENGLISH_WORDS).split()[:_ENGLISH_WORDS]
-    return dict(zip(words, range(len(words)), strict=True))
-
-
-def tokens(text: str) -> list[str]:
-    return [part.lower() for run in _RUN.findall(text) for part in _HUMP.split(run)]
-
-
-def singular(word: str) -> str:
-    ranks = english()
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is", "news")):
-        forms = [word[:-1], word.removesuffix("es"), word.removesuffix("ies") + "y"]
-        known = [form for form in forms if form != word and form in ranks]
-        return min(known, key=lambda form: (-len(form), ranks[form]), default=word)
-    return word
-
-
 def _prose(description: str | None) -> list[str]:
-    return _RUN.findall(description[:_PROSE].lower()) if description else []
+    return _PROSE_WORD.findall(description[:_PROSE].lower()) if description else []
 
 
 def _is_common(word: str) -> bool:
@@ -98,14 +78,14 @@ class Lexicon:
     def __init__(self, schemas: Iterable[Schema]) -> None:
         tables = [table for schema in schemas for table in schema.tables]
         items: list[Table | Column] = [*tables, *(c for table in tables for c in table.columns)]
-        self._used = Counter(token for item in items for token in tokens(item.name))
+        self._used = Counter(token for item in items for token in split_name(item.name))
         prose = {item.description or "" for item in items}
-        written = set(_RUN.findall(" ".join(text[:_PROSE] for text in prose).lower()))
+        written = set(_PROSE_WORD.findall(" ".join(text[:_PROSE] for text in prose).lower()))
         self._familiar = (written | self._used.keys()) & english().keys() | synonyms().keys()
         self._stems: set[str] = set()
         self._split = cache(self._pieces)
         table_words = {
-            word for t in tables for token in tokens(t.name) for word in self._split(token)
+            word for t in tables for token in split_name(t.name) for word in self._split(token)
         }
         self._stems = {w[:n] for w in table_words if _is_common(w) for n in range(3, len(w))}
         self._split.cache_clear()
@@ -123,7 +103,7 @@ class Lexicon:
     def columns(self, table: Table) -> list[Words]:
         """Without a prefix that all of them have."""
         own = self.table(table)
-        firsts = Counter(first for c in table.columns for first in tokens(c.name)[:1])
+        firsts = Counter(first for c in table.columns for first in split_name(c.name)[:1])
         prefixes = {
             first
             for first, count in firsts.items()
@@ -137,14 +117,15 @@ class Lexicon:
 
     def name(self, name: str, context: Sequence[str] = (), noise: Iterable[str] = ()) -> Words:
         """`context` holds words that its abbreviations may stand for."""
-        found = tokens(name)
+        found = split_name(name)
         if len(found) > 1 and found[0] in noise:
-            del found[0]
+            found = found[1:]
         words = [w for token in found for p in self._split(token) for w in self._expand(p, context)]
         distinct = dict.fromkeys(map(singular, words))
         return tuple(distinct)[-_MOST_WORDS:] or (name,)
 
     def _expand(self, piece: str, context: Sequence[str]) -> Words:
+        """`qty` is listed; `eta` has the initials of words in the context; `wrhs` shortens one."""
         if piece in abbreviations():
             return abbreviations()[piece]
         if len(piece) < 2 or piece in _SHORT_WORDS or piece.isdigit() or _is_common(piece):
@@ -163,22 +144,23 @@ class Lexicon:
         return next((word for word in self._by_initial[piece[0]] if _shortens(piece, word)), piece)
 
     def _cost(self, piece: str) -> float:
-        """About minus the logarithm of how likely a name is to hold this piece."""
         if piece in _SHORT_WORDS:
-            return 4.5 if piece == "id" else 10
+            return _COST_OF_ID if piece == "id" else _COST_OF_SHORT_WORD
         if piece in abbreviations():
-            return 9 if len(piece) > 2 else 11
+            return _COST_OF_ABBREVIATION if len(piece) > 2 else _COST_OF_GUESS
         rank = english().get(piece, math.inf)
         if len(piece) > 3 and (piece in self._familiar or singular(piece) in self._familiar):
-            return 8
+            return _COST_OF_FAMILIAR
         if len(piece) == 3 and piece in synonyms():
-            return 8
+            return _COST_OF_FAMILIAR
         if len(piece) > 2 and rank < math.inf and (len(piece) > 4 or _is_common(piece)):
-            return math.log(rank + 1000) + 2.5
-        return 11 if piece in self._stems else max(_UNKNOWN, 10 + 2.5 * len(piece))
+            return math.log(rank + _RANK_OFFSET) + _COST_PER_WORD
+        if piece in self._stems:
+            return _COST_OF_GUESS
+        return max(_COST_OF_NO_WORD, _COST_OF_SHORT_WORD + _COST_PER_LETTER * len(piece))
 
     def _pieces(self, token: str) -> Words:
-        """The likeliest way to cut words that were run together."""
+        """The cheapest way to cut words that were run together: `postalcode`, postal code."""
         whole = token in abbreviations() or _is_common(token)
         if whole or not 4 < len(token) < 64 or not token.isascii() or token.isdigit():
             return (token,)
@@ -194,6 +176,7 @@ class Lexicon:
         costs = list(map(self._cost, pieces))
         # Beside a piece that means nothing, a rare word is there by chance: `fo` and `rename`.
         chance = any(
-            p in english() and 11 < c < _UNKNOWN for p, c in zip(pieces, costs, strict=True)
+            p in english() and _COST_OF_GUESS < c < _COST_OF_NO_WORD
+            for p, c in zip(pieces, costs, strict=True)
         )
-        return (token,) if chance and max(costs) >= _UNKNOWN else pieces
+        return (token,) if chance and max(costs) >= _COST_OF_NO_WORD else pieces

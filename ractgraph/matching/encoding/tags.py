@@ -11,8 +11,8 @@ import numpy as np
 from ractgraph.errors import RactgraphError
 from ractgraph.matching.encoding.cache import VectorCache
 from ractgraph.matching.encoding.encoder import identity
-from ractgraph.matching.encoding.lexicon import tokens
 from ractgraph.model.schema import Column
+from ractgraph.model.words import split_name
 from ractgraph.plumbing.progress import track
 
 _SAMPLES = 5
@@ -27,7 +27,7 @@ def prompt(column: Column) -> str:
     """A column's samples are masked already, so the model never sees a personal value."""
     samples = "; ".join(column.samples[:_SAMPLES])
     values = f" It holds values such as: {samples}." if samples else ""
-    name = " ".join(tokens(column.name)) or column.name
+    name = " ".join(split_name(column.name)) or column.name
     return f'A table has a column named "{name}".{values} Give three keywords for its subject.'
 
 
@@ -45,7 +45,7 @@ def column_tags(columns: Sequence[Column], model: str, home: Path) -> list[str]:
     for start in track(starts, "Tagging", len(starts)):
         batch = missing[start : start + _PROMPTS_PER_BATCH]
         for text, answer in zip(batch, _load(model)(batch), strict=True):
-            tags[text] = " ".join(list(dict.fromkeys(tokens(answer)))[:_MOST_TAGS])
+            tags[text] = " ".join(list(dict.fromkeys(split_name(answer)))[:_MOST_TAGS])
             store.write([text], np.array([list(map(ord, tags[text]))], np.float32))
     return [tags[text] for text in prompts]
 

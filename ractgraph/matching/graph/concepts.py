@@ -1,12 +1,14 @@
 """Things that databases of every kind store, told from the words of a column's name."""
 
+import math
 import re
 from functools import cache
 
 import numpy as np
 
-from ractgraph.matching.encoding.lexicon import Words
 from ractgraph.model.schema import Column
+from ractgraph.model.types import MOMENTS, YEAR, Family
+from ractgraph.model.words import Words
 
 # The first that fits is the column's concept.
 _CONCEPTS = {
@@ -80,40 +82,46 @@ _POLES = {
     for word in words.split()
 }
 
+# The families of types that matter to a match. "number" is "real" or "integer".
 FAMILIES = ("", "time", "flag", "real", "integer", "number", "binary", "text")
-_TYPES = {
-    "time": r"date|time|year",
-    "flag": r"bool|^bit\b",
-    "real": r"float|double|real|money|\(\d+, *[1-9]",
-    "integer": r"^(tiny|small|medium|big|u)?int(eger|\d|\b)|serial|long$"
-    r"|(number|numeric|decimal) *\(",
-    "number": r"number|numeric|dec",
-    "binary": r"blob|binary|bytea|image|raw",
-    "text": r".",
+_COARSE: dict[Family | None, str] = {
+    **dict.fromkeys(MOMENTS, "time"),
+    "boolean": "flag",
+    "float": "real",
+    "integer": "integer",
+    "binary": "binary",
 }
 _KINDS = {"date": "time", "boolean": "flag", "decimal": "real", "integer": "integer"}
 
 
 @cache
-def _first_fit(text: str, of_types: bool) -> str:
-    patterns = _TYPES if of_types else _CONCEPTS
-    return next((name for name, pattern in patterns.items() if re.search(pattern, text)), "")
+def _first_fit(text: str) -> str:
+    return next((name for name, pattern in _CONCEPTS.items() if re.search(pattern, text)), "")
 
 
 def concept(words: Words, table: Words, column: Column) -> int:
-    found = _first_fit(" ".join(words), False) or _BY_MASKING.get(column.masked or "", "")
-    if found == "name" and (place := _first_fit(table[-1], False)) in PARTS["address"]:
+    found = _first_fit(" ".join(words)) or _BY_MASKING.get(column.masked or "", "")
+    if found == "name" and (place := _first_fit(table[-1])) in PARTS["address"]:
         found = place  # the name in a table of cities is a city
     return CONCEPTS.index(found or ("moment" if FAMILIES[family(column)] == "time" else ""))
 
 
 def family(column: Column) -> int:
     """The declared type's, unless the values say more."""
-    declared = _first_fit(column.type.lower(), True)
+    declared = _declared_family(column)
     if column.profile and declared in ("", "number", "text"):
         seen = _KINDS.get(column.profile.kind, "text")
         declared = declared if (declared, seen) == ("text", "integer") else seen
     return FAMILIES.index(declared)
+
+
+def _declared_family(column: Column) -> str:
+    type_ = column.parsed_type
+    if type_._replace(certain=True) == YEAR:
+        return "time"
+    if type_.family == "decimal":  # a bare NUMBER may be either
+        return "integer" if type_.whole else "number" if type_.scale == math.inf else "real"
+    return _COARSE.get(type_.family, "text" if column.type else "")
 
 
 def poles(names: list[Words]) -> np.ndarray:

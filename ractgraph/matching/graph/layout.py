@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ractgraph.matching.arrays import Flags, Indices
-from ractgraph.matching.encoding.lexicon import Words
 from ractgraph.matching.graph.concepts import CONCEPTS, PARTS, concept, family
 from ractgraph.model.schema import Schema
+from ractgraph.model.words import Words
 
 _LONGEST_KEY_CHAIN = 6
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ractgraph.matching.arrays import Floats, Indices, unit
-from ractgraph.matching.encoding.lexicon import Lexicon, Words, tokens
+from ractgraph.matching.encoding.lexicon import Lexicon
 from ractgraph.matching.graph.concepts import BEGINNINGS, ENDINGS, FORM_WORDS, PEOPLE, THINGS, poles
 from ractgraph.matching.graph.layout import Layout, layout
 from ractgraph.matching.graph.texts import Embed, Phrases, Vocabulary
 from ractgraph.matching.profiles import Sketches, sketches, statistics
 from ractgraph.model.schema import Column, Schema
+from ractgraph.model.words import Words, split_name
 
 _DESCRIPTION_WORDS = 24
 _TABLE_DESCRIPTION_WORDS = 48
@@ -201,7 +202,7 @@ def _subject(table: Words, name: Words) -> Words:
 
 
 def _prose(description: str | None, most: int = _DESCRIPTION_WORDS) -> Words:
-    return tuple(tokens((description or "")[: _CHARACTERS_PER_WORD * most])[:most])
+    return tuple(split_name((description or "")[: _CHARACTERS_PER_WORD * most])[:most])
 
 
 def _centred(vectors: Floats) -> Floats:

@@ -8,7 +8,8 @@ from itertools import chain
 import numpy as np
 
 from ractgraph.matching.arrays import Floats, Indices, unit
-from ractgraph.matching.encoding.lexicon import STOP_WORDS, Words, synonyms
+from ractgraph.matching.encoding.lexicon import STOP_WORDS, synonyms
+from ractgraph.model.words import Words
 
 Embed = Callable[[Sequence[str]], Floats]
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ractgraph.matching import profiles, similarity
 from ractgraph.matching.arrays import Floats, Indices, cosines, unit
-from ractgraph.matching.encoding.lexicon import tokens
 from ractgraph.model.schema import Column, Schema, ValueKind
+from ractgraph.model.words import split_name
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -50,7 +50,7 @@ class Embeddings:
 
 
 def words(name: str) -> str:
-    return " ".join(tokens(name)) or name
+    return " ".join(split_name(name)) or name
 
 
 def embed_schema(schema: Schema, embed: Embed, tags: Sequence[str] | None = None) -> Embeddings:

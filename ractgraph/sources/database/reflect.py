@@ -10,6 +10,7 @@ from sqlalchemy.engine.reflection import ObjectKind
 from sqlalchemy.exc import CompileError, DBAPIError
 
 from ractgraph.model.schema import Column, ForeignKey, Table
+from ractgraph.model.types import dialect_name
 from ractgraph.sources.draft import ReadOptions, check_size
 from ractgraph.sources.references import add_unique_key, respell_keys
 
@@ -162,6 +163,7 @@ def _column(connection: Connection, facts: dict[str, Any], declared: str | None)
     return Column(
         name=facts["name"],
         type=declared,
+        dialect=dialect_name(connection.dialect.name),
         nullable=facts.get("nullable", True),
         has_default=bool(filled) or facts.get("default") not in (None, "NULL"),
         description=facts.get("comment") or None,

@@ -1,6 +1,5 @@
 """Rows from all over a table, the same ones each time, without reading a large table whole."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,13 +13,11 @@ _READ_WHOLE = 5 * SAMPLE_ROWS
 _COUNTED = 200_000  # above this, the catalogue's estimate will do
 _SCANNED = 20 * SAMPLE_ROWS  # the most rows that one query returns
 _PROBES = 100
-_BINARY = re.compile(r"(?i)blob|bytea|binary|image|geometry|geography|\braw\b")
-_INTEGER = re.compile(r"(?i)(?:tiny|small|medium|big)?int(?:eger)?\b|number\(\d+(?:, ?0)?\)")
 
 
 def sample(connection: sql.Connection, relation: Relation, draft: Draft) -> None:
     table = draft.table
-    names = [column.name for column in table.columns if not _BINARY.search(column.type)]
+    names = [column.name for column in table.columns if not column.parsed_type.opaque]
     source = sql.table(table.name, schema=table.namespace)
     if not relation.is_view:
         count = sql.select(sql.func.count()).select_from(source)
@@ -67,9 +64,7 @@ def _probe(
 ) -> list[Sequence[Any]]:
     """A few rows from each stretch of a numeric key. Nothing, where its values are too uneven."""
     table = relation.table
-    leading = [
-        c for c in table.columns if c.name in table.primary_key[:1] and _INTEGER.match(c.type)
-    ]
+    leading = [c for c in table.columns if c.name in table.primary_key[:1] and c.parsed_type.whole]
     if not leading and connection.dialect.name != "sqlite":
         return []
     key: sql.ColumnElement[int] = (

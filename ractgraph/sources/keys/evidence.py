@@ -1,32 +1,30 @@
 """What types and sampled values say for or against a key."""
 
-import re
-from functools import lru_cache
+import math
 
 from ractgraph.model.schema import Column, Profile, Table
+from ractgraph.model.types import MOMENTS, NUMBERS, Family
 from ractgraph.overlap import containment
 
 CONVINCING = 0.9  # this share of a column's values among a key's
 _REFUTING = 0.5  # real data has orphans, but not this many
 _FEWEST_FOR_RANGE = 50
-_FAMILIES = {
-    "other": re.compile(r"(?i)bool|bit\b|json|xml|array|struct|blob|image|geo|point|interval|.*\]"),
-    "number": re.compile(r"(?i)\w*(?:int|serial)|num|dec|float|double|real|long$"),
-    "text": re.compile(r"(?i).*(?:char|text|string)|uuid|uniqueidentifier"),
-    "date": re.compile(r"(?i)\w*(?:date|time)"),
+_FAMILIES: dict[Family | None, str] = {
+    None: "",
+    **dict.fromkeys(NUMBERS, "number"),
+    **dict.fromkeys(MOMENTS, "date"),
+    "text": "text",
+    "uuid": "text",
 }
 _KINDS = {"integer": "number", "decimal": "number", "date": "date", "text": "text"}
 
 
 def family(column: Column) -> str:
     """number, text, date or other; empty where nothing tells."""
-    declared = _declared_family(column.type)
+    type_ = column.parsed_type
+    may_hold_a_uuid = type_.family == "binary" and type_.width < math.inf
+    declared = "" if may_hold_a_uuid else _FAMILIES.get(type_.family, "other")
     return declared or (_KINDS.get(column.profile.kind, "other") if column.profile else "")
-
-
-@lru_cache(maxsize=1 << 12)
-def _declared_family(declared: str) -> str:
-    return next((name for name, pattern in _FAMILIES.items() if pattern.match(declared)), "")
 
 
 def uniqueness(column: Column) -> float | None:

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ractgraph.model.schema import Table
+from ractgraph.model.words import singular_forms, split_name
 
 # An identifier is made up for the purpose, so one such ending may stand for another.
 IDENTIFIERS = ("id", "key", "sk", "fk", "pk", "uuid", "guid", "ref")
 _ENDINGS = (*IDENTIFIERS, "code", "cd", "number", "num", "nbr", "no", "nr")
 _GLUED_ENDING = re.compile(r"(.{2,}?)(uuid|guid|id|key|code|number|num|nbr|no|nr)")
 _LEADING = ("id", "fk", "pk", "cod", "cd")  # id_cliente, fk_customer
-_WORD = re.compile(r"[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]++(?![^\W\d_])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _TABLE_PREFIXES = {
     "tbl", "table", "dim", "fact", "fct", "stg", "src", "raw", "ref", "lkp", "lookup", "mst", "hub",
 }  # fmt: skip
@@ -20,10 +20,6 @@ _TABLE_SUFFIXES = {
     "header", "hdr", "data", "dataset", "list",
 }  # fmt: skip
 _GLUED_AFFIXES = re.compile(r"(?:tbl|dim(?!ens)|fact(?!or|ur))?(.{3,}?)(?:header|master)?")
-_IRREGULAR = {
-    "people": "person", "children": "child", "men": "man", "women": "woman", "indices": "index",
-    "criteria": "criterion", "analyses": "analysis", "diagnoses": "diagnosis", "quizzes": "quiz",
-}  # fmt: skip
 
 
 class KeyName(NamedTuple):
@@ -36,12 +32,6 @@ class KeyName(NamedTuple):
     @property
     def whole(self) -> str:
         return self.stem + self.ending
-
-
-@lru_cache(maxsize=1 << 16)
-def split_words(name: str) -> tuple[str, ...]:
-    words = [name] if name.isalpha() and name.isupper() else _WORD.findall(name)
-    return tuple(word.lower() for word in words)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -64,7 +54,7 @@ def key_name(words: tuple[str, ...]) -> KeyName:
 
 def column_names(table: Table) -> list[KeyName]:
     """The columns' names, without a short prefix that they all share, as in c_custkey."""
-    names = [split_words(column.name) for column in table.columns]
+    names = [split_name(column.name) for column in table.columns]
     prefix = names[0][:1]
     shared = len(names) > 1 and all(len(name) > 1 and name[:1] == prefix for name in names)
     # In emp_id, emp_name the prefix is all that tells this table's key from another's.
@@ -75,7 +65,7 @@ def column_names(table: Table) -> list[KeyName]:
 
 def table_words(name: str) -> tuple[str, ...]:
     """What a table holds, without the marks of its kind: `dim_customers` gives customers."""
-    words = split_words(name) or (name,)
+    words = split_name(name) or (name,)
     while len(words) > 1 and (len(words[0]) <= 2 or words[0] in _TABLE_PREFIXES):
         words = words[1:]
     while len(words) > 1 and words[-1] in _TABLE_SUFFIXES:
@@ -84,18 +74,9 @@ def table_words(name: str) -> tuple[str, ...]:
     return (glued[1],) if glued else words
 
 
-def singulars(noun: str) -> list[str]:
-    """Each form that the noun's singular may have, then the noun. Wrong ones match nothing."""
-    forms = [_IRREGULAR[noun]] if noun in _IRREGULAR else []
-    for plural, singular in (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe")):
-        if noun.endswith(plural) and len(noun) > len(plural) + 1 and not noun.endswith("ss"):
-            forms.append(noun.removesuffix(plural) + singular)
-    return [*forms, noun]
-
-
 def nouns(words: tuple[str, ...]) -> list[str]:
     """How a column's name may spell a table with these words."""
-    return ["".join(words[:-1]) + last for last in singulars(words[-1])]
+    return ["".join(words[:-1]) + last for last in (*singular_forms(words[-1]), words[-1])]
 
 
 def abbreviates(short: str, long: str) -> bool:

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ractgraph.model.schema import Column
+from ractgraph.model.words import split_name
 from ractgraph.sources.keys.evidence import CONVINCING, can_reference, family, inclusion, uniqueness
 from ractgraph.sources.keys.identity import Claim, Entity, Key
-from ractgraph.sources.keys.names import IDENTIFIERS, KeyName, nouns, split_words
+from ractgraph.sources.keys.names import IDENTIFIERS, KeyName, nouns
 
 _MOST_RIVALS = 8
 _SHORTEST_GLUED = 4
@@ -35,7 +36,7 @@ class Targets:
                 if key.name.stem and key.claim != Claim.BORROWED:
                     self._add("column", {key.name.whole}, key)
                 self._add(
-                    "table", {*entity.nouns, *nouns(split_words(entity.table.name) or words)}, key
+                    "table", {*entity.nouns, *nouns(split_name(entity.table.name) or words)}, key
                 )
                 if is_module and len(words) > 1:
                     self._add(
@@ -181,6 +182,6 @@ def _choose(entity: Entity, column: Column, keys: list[Key]) -> Key | None:
 
 
 def _layer(entity: Entity) -> str:
-    words = split_words(entity.table.name)
+    words = split_name(entity.table.name)
     prefix = words[0] if words and words[0] != entity.words[0] else ""
     return {"fact": "dim", "fct": "dim", "f": "d"}.get(prefix, prefix)

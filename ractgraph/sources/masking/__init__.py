@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ractgraph.model.schema import Column, Masking
+from ractgraph.model.types import MOMENTS, ColumnType
 from ractgraph.sources.draft import Draft
 from ractgraph.sources.masking.names import THING, Hint, hint, is_people_table, words
 from ractgraph.sources.masking.values import (
@@ -23,7 +24,6 @@ _SENSITIVE_SHARE = 0.3
 _GENERIC = {"number", "no", "num", "value", "key", "line", "text"}
 _IDENTIFIER = re.compile(r"(?:id|key|\b[sfph]k|\bref)$|^id\b")
 _PERSONAL_TRAIT = re.compile(r"\b(?:gender|sex|age|salary|hire ?date|job ?title|nationality)$")
-_NO_TEXT_TYPE = re.compile(r"(?i)bool|bit\b|date|time|tinyint|float|double|real")
 _PROSE = re.compile(r" [a-z]+ (?:\S+ ){0,5}[a-z]{2}")
 _SIX_DIGITS = re.compile(r"(?:\d\D{0,3}){6}")
 
@@ -37,7 +37,7 @@ class TableMasker:
         suggested = self._hint(column)
         if suggested is None or suggested == "birth_date":
             return suggested
-        if suggested == "role" or _NO_TEXT_TYPE.match(column.type):
+        if suggested == "role" or _is_too_narrow(column.parsed_type):
             return None
         if suggested == "name":
             return "person" if self._names_people(column) else None
@@ -175,3 +175,8 @@ def _has_digit(value: str) -> bool:
 
 def _is_full_name(value: str) -> bool:
     return (" " in value or not value.isascii()) and looks_like_name(value)
+
+
+def _is_too_narrow(type_: ColumnType) -> bool:
+    """For a name, a secret or a phone number, as `password_changed timestamp` is."""
+    return type_.family in ("boolean", "float", *MOMENTS) or 0 < type_.bits <= 8

@@ -9,11 +9,11 @@ from functools import lru_cache
 from typing import Literal
 
 from ractgraph.model.schema import Masking
+from ractgraph.model.words import split_name
 
 # "name" and "role" may be people's names: the table and the values decide.
 Hint = Masking | Literal["name", "role_name", "role"]
 
-_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\W\d_]+")
 _ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 
 
@@ -109,10 +109,11 @@ _NEUTRAL_ENDING = re.compile(r"(?<=.) (?:label|value|source value|text|txt|str)$
 
 @lru_cache(maxsize=1 << 16)
 def words(name: str) -> str:
+    """As the patterns see a name: `Prénom2` is `prenom`."""
     if not name.isascii():
         name = _ACCENT.sub("", unicodedata.normalize("NFD", name))
         name = unicodedata.normalize("NFC", name).replace("ł", "l")
-    return " ".join(_BOUNDARY.sub(" ", name).casefold().split())
+    return " ".join(word.casefold() for word in split_name(name) if not word.isdecimal())
 
 
 def hint(name: str) -> Hint | None:

@@ -1,7 +1,6 @@
 """Turns the catalog into drafts that make a valid schema, and warns of what can't be in one."""
 
 import logging
-import re
 from collections import Counter, defaultdict
 
 from ractgraph.model.schema import MAX_NAME_LENGTH, Column, ForeignKey, Table
@@ -13,7 +12,6 @@ from ractgraph.sources.sql.tokens import Unreadable
 
 log = logging.getLogger(__name__)
 
-_BINARY = re.compile(r"(?i)(?:\w*blob|bytea|bytes|(?:var)?binary|image|(?:long )?raw|geo\w+)\b")
 _BOOLEANS = {"t": "true", "f": "false"}
 
 
@@ -27,6 +25,8 @@ def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
         if first is not definition:
             definition.context.warn(f"table {name} is left out: {first.context.place} has its name")
             continue
+        for column in definition.columns:
+            column.dialect = definition.context.dialect or None
         tables[definition] = Table(
             name=name,
             namespace=namespace,
@@ -197,8 +197,8 @@ def _receivers(table: Definition, layout: Layout, width: int) -> list[Column | N
 
 
 def _readable(column: Column, values: list[str | None]) -> list[str | None]:
-    if _BINARY.match(column.type):
+    if column.parsed_type.opaque:
         return [value for value in values if value is None]
-    if column.type.lower() in ("boolean", "bool"):
+    if column.parsed_type.family == "boolean":
         return [value and _BOOLEANS.get(value, value) for value in values]
     return values
