@@ -13,9 +13,7 @@ _ENGLISH_WORDS = 80_000
 _RUN = re.compile(r"[^\W\d_]+|\d+")
 # After an acronym, a word has three letters or is a usual short one: `XMLPath` and `CUSTId` are
 # two words, while `IDs` and `IPv4` start no new one.
-_HUMP = re.compile(
-    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2}|Id|No|Nr|Cd|At|By|In|Of|On|To)"
-)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2}|Id|No|Nr|Cd|At|By|In|Of|On|To)")
 _IRREGULAR = {
     "people": "person", "children": "child", "men": "man", "women": "woman", "indices": "index",
     "criteria": "criterion", "analyses": "analysis", "diagnoses": "diagnosis", "quizzes": "quiz",

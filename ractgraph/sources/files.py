@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ractgraph.model.schema import Column
+from ractgraph.model.types import SAMPLED
 from ractgraph.plumbing.progress import track
 from ractgraph.sources.datafile import read_data
 from ractgraph.sources.dictionary import Dictionary
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft, ReadOptions
+from ractgraph.sources.formats import GRID, PARQUET, SQL
 from ractgraph.sources.grid import Grid, clean_name, read_grids
 from ractgraph.sources.headings import is_dictionary, is_dictionary_header
 from ractgraph.sources.locate import File
@@ -20,14 +22,14 @@ _MAX_PARTS = 32
 
 
 def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
-    if scripts := [file.path for file in files if file.kind == "sql"]:
+    if scripts := [file.path for file in files if file.format is SQL]:
         from ractgraph.sources.sql import read_sql
 
         yield from read_sql(scripts, options)
 
     groups = defaultdict(list)
     for file in files:
-        if file.kind != "sql":
+        if file.format is not SQL:
             groups[(file.folder, file.table) if file.is_part else file.path].append(file)
     # Folders become namespaces only where tables of one name need them.
     names = Counter(parts[0].table for parts in groups.values())
@@ -44,29 +46,10 @@ def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
 
 
 def _read(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
-    match file.kind:
-        case "grid":
-            yield from _read_grids(file, dictionary, options)
-        case "parquet" if options.wants(file.folder, file.table):
-            from ractgraph.sources.parquet import read_parquet
-
-            yield read_parquet(file.path, file.table, options)
-        case "json" if options.wants(file.folder, file.table):
-            from ractgraph.sources.jsonfile import read_json
-
-            yield read_json(file.path, file.table, options)
-        case "dbt":
-            from ractgraph.sources.dbt import read_dbt
-
-            yield from read_dbt(file.path, options)
-        case "sqlite":
-            from ractgraph.sources.database import read_database
-
-            yield from read_database(file.path, options)
-        case "duckdb":
-            from ractgraph.sources.duckdb_file import read_duckdb
-
-            yield from read_duckdb(file.path, options)
+    if file.format is GRID:
+        yield from _read_grids(file, dictionary, options)
+    elif not file.format.one_table or options.wants(file.folder, file.table):
+        yield from file.format.read(file.path, file.table, options)
 
 
 def _read_grids(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
@@ -125,6 +108,8 @@ def _joined(drafts: list[Draft], parts: list[File]) -> list[Draft]:
                 columns[name] = Column(name=name)
                 if sampled:
                     values.setdefault(name, []).append(value)
+    for column in columns.values() if parts[0].format is not PARQUET and len(parts) > 1 else ():
+        column.dialect = SAMPLED  # its type is that of one part
     rows = sum(draft.table.rows or 0 for draft in drafts) * len(parts) // len(drafts)
     table = drafts[0].table.model_copy(
         update={"columns": [*columns.values()], "rows": rows or None}

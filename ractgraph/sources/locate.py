@@ -3,14 +3,13 @@
 import logging
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.sources.grid import WORKBOOK_SUFFIXES
+from ractgraph.sources.formats import DBT, FORMATS, GRID, JSON, SQL, Format
 from ractgraph.sources.text import open_text, reading
 from ractgraph.sources.urls import database_name, is_url, without_secrets
 
@@ -28,15 +27,7 @@ class Frame(Protocol):
 
 
 Source: TypeAlias = str | os.PathLike[str] | Frame | Mapping[str, Frame]
-Kind = Literal["sql", "grid", "parquet", "json", "dbt", "sqlite", "duckdb"]
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys((".sql", ".ddl", ".psql", ".pgsql", ".mysql", ".tsql", ".hql"), "sql"),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv", *WORKBOOK_SUFFIXES), "grid"),
-    **dict.fromkeys((".parquet", ".parq", ".pq"), "parquet"),
-    **dict.fromkeys((".jsonl", ".ndjson"), "json"),
-}
-_SQL = re.compile(r"(?im)^\s*(?:create\s+(?:\w+\s+){0,3}table|alter\s+table|insert\s+into)\s")
 _LOGIN = re.compile(r"(?i)(?:password|pwd) ?=|[:/].*@")
 _PAPERWORK = re.compile(r"(?i)readme|licen[cs]e|copying|notice|change(?:log|s)\b|requirements")
 # Files that Spark, Hive and their kin cut one table into.
@@ -46,7 +37,7 @@ _PART = re.compile(r"(?i)part[-_.]?\d|data_\d+(?:_\d+)*$|\d{4,6}_\d+(?:$|_part)|
 @dataclass(frozen=True)
 class File:
     path: Path
-    kind: Kind
+    format: Format
     table: str  # its name as a table of data; the parts of one table share it
     folder: str | None = None  # where it lies below the folder that was given
     is_part: bool = False
@@ -103,44 +94,31 @@ def _unzipped(path: Path) -> Path:
 
 
 def _checked(file: File) -> File:
-    if file.kind in ("grid", "json") and file.path.stat().st_size > MAX_FILE_BYTES:
+    if file.format in (GRID, JSON) and file.path.stat().st_size > MAX_FILE_BYTES:
         raise RactgraphError(
             f"{file.path} is over the limit of {MAX_FILE_BYTES // 10**9} GB. Pass a part of it."
         )
     return file
 
 
-def _by_name_or_mark(path: Path) -> Kind | None:
-    if kind := _KINDS.get(_unzipped(path).suffix.lower()):
-        return kind
+def _by_name_or_mark(path: Path) -> Format | None:
+    suffix = _unzipped(path).suffix.lower()
+    if named := next((known for known in FORMATS if suffix in known.suffixes), None):
+        return named
     with path.open("rb") as file:
-        mark = file.read(16)
-    if mark.startswith(b"SQLite format 3"):
-        return "sqlite"
-    return "duckdb" if mark[8:12] == b"DUCK" else "parquet" if mark[:4] == b"PAR1" else None
+        start = file.read(16)
+    return next((known for known in FORMATS if known.has_mark(start)), None)
 
 
-def _by_content(path: Path, encoding: str | None) -> Kind:
+def _by_content(path: Path, encoding: str | None) -> Format:
     with open_text(path, encoding) as text:
         head = text.read(1 << 20).lstrip()
-    if head.startswith("PGDMP"):
-        raise RactgraphError(
-            f"{path} is a pg_dump archive, not SQL.",
-            shlex.join(["pg_restore", "--file", "dump.sql", str(path)]),
-        )
-    if head.startswith("{") and "dbt_schema_version" in head[:1000]:
-        return "dbt"
     suffix = _unzipped(path).suffix.lower()
-    if suffix == ".json" or re.match(r'\[?\s*\{\s*"', head):
-        return "json"
-    if _SQL.search(head):
-        return "sql"
-    if suffix in ("", ".txt", ".dat", ".data", ".text", ".out", ".export", ".md"):
-        return "grid"
-    raise RactgraphError(
-        f"{path} is of no known kind. Give SQL, CSV, Excel, Parquet, JSON Lines, "
-        "a SQLite or DuckDB file, a dbt manifest or a database URL."
-    )
+    for known in FORMATS:
+        if known.has_text(head) or suffix in known.last_resort:
+            return known
+    titles = ", ".join(known.title for known in FORMATS)
+    raise RactgraphError(f"{path} is of no known kind. Give {titles} or a database URL.")
 
 
 def _in_folder(folder: Path) -> list[File]:
@@ -149,14 +127,14 @@ def _in_folder(folder: Path) -> list[File]:
             raise RactgraphError(
                 f"{folder} is a dbt project with no manifest.", "dbt docs generate"
             )
-        return [File(manifest, "dbt", folder.name)]
+        return [File(manifest, DBT, folder.name)]
     paths = _walk(folder)
     if manifests := [p for p in paths if p.name == "manifest.json" and _is_manifest(p)]:
-        return [File(manifests[0], "dbt", folder.name)]
+        return [File(manifests[0], DBT, folder.name)]
     kinds = {path: _by_name_or_mark(path) for path in paths}
-    chosen: dict[Path, Kind]
-    if "sql" in kinds.values():
-        chosen = {path: kind for path, kind in kinds.items() if kind == "sql"}
+    chosen: dict[Path, Format]
+    if SQL in kinds.values():
+        chosen = {path: kind for path, kind in kinds.items() if kind is SQL}
     else:
         chosen = {path: kind for path, kind in kinds.items() if kind} or {
             path: _by_content(path, None)
@@ -171,13 +149,13 @@ def _in_folder(folder: Path) -> list[File]:
     return [_checked(File(path, kind, *_place(path, folder))) for path, kind in chosen.items()]
 
 
-def _may_matter(path: Path, kind: Kind | None, chosen: Mapping[Path, Kind]) -> bool:
-    beside_data = next(iter(chosen.values())) != "sql" and not _PAPERWORK.match(path.name)
+def _may_matter(path: Path, kind: Format | None, chosen: Mapping[Path, Format]) -> bool:
+    beside_data = next(iter(chosen.values())) is not SQL and not _PAPERWORK.match(path.name)
     return bool(kind) or (beside_data and path.suffix.lower() in (".txt", ".json"))
 
 
 def _is_manifest(path: Path) -> bool:
-    return _by_content(path, None) == "dbt"
+    return _by_content(path, None) is DBT
 
 
 def _walk(folder: Path) -> list[Path]:
