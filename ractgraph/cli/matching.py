@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import ractgraph
 from ractgraph.cli.browse import NoOpen, open_browser
-from ractgraph.cli.flags import expand, matching, reading
+from ractgraph.cli.flags import WithPanels, expand, matching, reading
 from ractgraph.cli.output import Json, say, show_json, show_table
 from ractgraph.cli.schemas import describe_changes
 from ractgraph.cli.session import Yes, asking, connect
@@ -33,7 +33,7 @@ def demo(no_open: NoOpen = False, as_json: Json = False) -> None:
         open_browser(graph, result.run.schemas[0], launch=not no_open, tell=say)
 
 
-@commands.command()
+@commands.command(cls=WithPanels)
 @expand(settings=matching, read=reading)
 def match(
     settings: "Settings",
@@ -71,7 +71,7 @@ def _report(result: "MatchResult", as_json: bool) -> None:
     return say(summary + (" Nothing had changed since the last run." if result.reused else ""))
 
 
-@commands.command()
+@commands.command(cls=WithPanels)
 @expand(settings=matching)
 def train(
     settings: "Settings",
@@ -87,7 +87,7 @@ def train(
         say(f"Trained on {', '.join(run.schemas)}; wrote {run.edges:,} table predictions.")
 
 
-@commands.command("eval")
+@commands.command("eval", cls=WithPanels)
 @expand(settings=matching)
 def evaluate(
     scenario: Annotated[Path, Argument(help="A folder of dictionaries with matches.csv.")],

@@ -6,7 +6,7 @@ import typer
 from typer import Argument
 
 import ractgraph
-from ractgraph.cli.flags import expand, reading
+from ractgraph.cli.flags import WithPanels, expand, reading
 from ractgraph.cli.output import Json, say, show, show_json, show_table
 from ractgraph.cli.session import Yes, asking, connect
 
@@ -21,7 +21,7 @@ Sources = Annotated[list[str], Argument(help="Files, folders or a database URL: 
 _LISTED = 20
 
 
-@commands.command()
+@commands.command(cls=WithPanels)
 @expand(read=reading)
 def inspect(sources: Sources, read: "ReadOptions", as_json: Json = False) -> None:
     """Show the schema that is read from sources. Needs no Neo4j."""
@@ -77,7 +77,7 @@ def _samples(column: dict[str, Any]) -> str:
     return masked + (values if len(values) <= 45 else values[:42] + "...")
 
 
-@commands.command()
+@commands.command(cls=WithPanels)
 @expand(read=reading)
 def ingest(
     name: str, sources: Sources, read: "ReadOptions", yes: Yes = False, as_json: Json = False

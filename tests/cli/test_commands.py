@@ -106,3 +106,15 @@ def test_other_mistakes_get_one_line_and_change_nothing(cli, graph, files, tmp_p
     one_line(wrong, "NEO4J_PASSWORD")
     assert "not-this-one" not in wrong.stderr
     assert everything(graph) == []
+
+
+def test_research_flags_have_a_panel_of_their_own(run_command):
+    everyday, research = run_command("match", "--help").stdout.split("Research options")
+    assert "--threshold" in everyday and "--no-samples" in everyday and "--dropout" not in everyday
+    assert "--learning-rate" in research and "--no-samples" not in research
+
+
+def test_each_kind_of_export_lists_its_own_flags(run_command):
+    sql, report = (run_command("export", kind, "--help").stdout for kind in ("sql", "report"))
+    assert "--dialect" in sql and "--samples" not in sql
+    assert "--samples" in report and "--dialect" not in report

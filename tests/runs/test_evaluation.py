@@ -40,3 +40,9 @@ def test_eval_agrees_with_the_reference_scorer(cli, shared, tmp_path, name):
     scorer = [sys.executable, shared / "tools/score.py", scenario, candidates, "--tables", tables]
     theirs = json.loads(subprocess.run(scorer, capture_output=True, check=True).stdout)
     assert {metric: round(ours[metric], 3) for metric in theirs} == theirs
+
+
+def test_the_shipped_scorer_keeps_its_floor_on_a_real_scenario(graph, shared):
+    """A guard against changes to the evidence, not a measure: the scorer has seen this domain."""
+    figures = ractgraph.evaluate(graph, shared / "data" / "scenarios" / "retail").mean
+    assert figures["mrr"] >= 0.89 and figures["f1"] >= 0.65
