@@ -4,6 +4,8 @@
 // $b: a column or a table of another schema
 // $by (optional): your name
 // $note (optional): why
+
+// Built from cypher/templates/accept.cypher.jinja; change it there.
 OPTIONAL MATCH (a:Ractgraph {uid: $a}) WHERE a:Column OR a:Table
 OPTIONAL MATCH (b:Ractgraph {uid: $b}) WHERE b:Column OR b:Table
 WITH a, b, CASE WHEN a IS NULL THEN 'Nothing was recorded: a names no column or table.'

@@ -1,6 +1,8 @@
 // Candidates of a column
 // Its shortlist in each schema that it was ranked against, with each pair's status.
 // $column: a column
+
+// Built from cypher/templates/candidates.cypher.jinja; change it there.
 MATCH (s:Ractgraph:Schema)-[:HAS_TABLE]->()-[:HAS_COLUMN]->(a:Ractgraph:Column {uid: $column})
 WITH a, [(s)-[ranked:RANKED]->(z:Ractgraph) | [z.name, ranked.run]] AS current
 MATCH (a)-[c:CANDIDATE]->(b:Ractgraph:Column)

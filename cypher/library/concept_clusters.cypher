@@ -1,10 +1,12 @@
 // Concept clusters
 // Groups of columns that hold the same thing, the widest first. Each has a `same` match with the
 // group's centre.
+
+// Built from cypher/templates/concept_clusters.cypher.jinja; change it there.
 MATCH (c:Ractgraph:Column)-[m:MATCHES|DISMISSED]-(other:Ractgraph:Column)
 WHERE coalesce(m.relation, 'same') = 'same'
   AND CASE toLower(trim(toStringOrNull(m.status)))
-        WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
+      WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
 // Matching is not transitive, so nothing is chained: a column joins its best-connected neighbour.
 UNWIND [c, other] AS choice
 WITH c, min([-COUNT { (choice)-[:MATCHES]-() }, choice.uid])[1] AS uid

@@ -1,10 +1,12 @@
 // Conflicts
 // Matches and decisions that can't all be right. For types and lengths, see `ractgraph coverage`.
+
+// Built from cypher/templates/conflicts.cypher.jinja; change it there.
 CALL () {
   MATCH (c:Ractgraph:Column)-[m:MATCHES|DISMISSED]-(other:Ractgraph:Column)
   WHERE coalesce(m.relation, 'same') = 'same'
     AND CASE toLower(trim(toStringOrNull(m.status)))
-        WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
+      WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
   WITH c, other.schema AS schema, other.table AS table, collect(DISTINCT other.uid) AS uids
   WHERE size(uids) > 1
   RETURN 'matches several columns of one table' AS conflict, c.uid AS column,

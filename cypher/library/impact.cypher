@@ -2,6 +2,8 @@
 // The keys that would break, and the columns of other schemas that would lose a match. Such a
 // column may still have a match elsewhere in this schema: see `instead`.
 // $table: a table
+
+// Built from cypher/templates/impact.cypher.jinja; change it there.
 MATCH (t:Ractgraph:Table {uid: $table})-[:HAS_COLUMN]->(c:Ractgraph:Column)
 CALL (t, c) {
   MATCH (c)<-[r:REFERENCES]-(other:Ractgraph:Column) WHERE other.table <> t.table
@@ -10,7 +12,7 @@ CALL (t, c) {
   UNION ALL
   MATCH (c)-[m:MATCHES|DISMISSED]-(other:Ractgraph:Column)
   WHERE CASE toLower(trim(toStringOrNull(m.status)))
-        WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
+      WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
   RETURN other, 'loses a match' AS effect, m.status AS status, COLLECT {
     MATCH (other)-[n:MATCHES]-(rest:Ractgraph:Column)
     WHERE rest.schema = t.schema AND rest.table <> t.table

@@ -3,6 +3,8 @@
 // follows keys forwards, so that it can't multiply the first table's rows.
 // $table: a table
 // $other_table: another table of its schema
+
+// Built from cypher/templates/join_path.cypher.jinja; change it there.
 MATCH (a:Ractgraph:Table {uid: $table}), (b:Ractgraph:Table {uid: $other_table})
 WHERE a <> b AND a.schema = b.schema
 MATCH path = allShortestPaths((a)-[:REFERENCES*..8]-(b))

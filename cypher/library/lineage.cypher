@@ -3,6 +3,8 @@
 // `reviewed` is false past a suggestion or an inferred key. Each depth lists up to 100 columns,
 // and `complete` is false where there may be more.
 // $column: a column
+
+// Built from cypher/templates/lineage.cypher.jinja; change it there.
 MATCH (root:Ractgraph:Column {uid: $column})
 WITH root, COLLECT {
   MATCH (root)-[m:MATCHES|DISMISSED]-(other) WHERE toLower(trim(toStringOrNull(m.status))) = 'rejected'

@@ -1,6 +1,8 @@
 // Lineage of a column, as a graph
 // The nearest 50 columns of the lineage, with their tables.
 // $column: a column
+
+// Built from cypher/templates/lineage_graph.cypher.jinja; change it there.
 MATCH (root:Ractgraph:Column {uid: $column})
 WITH root, COLLECT {
   MATCH (root)-[m:MATCHES|DISMISSED]-(other) WHERE toLower(trim(toStringOrNull(m.status))) = 'rejected'

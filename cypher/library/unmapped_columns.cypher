@@ -3,6 +3,8 @@
 // where someone has said that there is none.
 // $source: a schema
 // $target: another schema
+
+// Built from cypher/templates/unmapped_columns.cypher.jinja; change it there.
 WITH COLLECT {
   MATCH (d:Ractgraph:Decision) WHERE d.topic = 'match'
   UNWIND [[d.source_uid, d.target_uid], [d.target_uid, d.source_uid]] AS ends
@@ -17,7 +19,7 @@ WHERE NOT EXISTS {
   MATCH (c)-[m:MATCHES|DISMISSED]-(other)
   WHERE other.schema = other_schema
     AND CASE toLower(trim(toStringOrNull(m.status)))
-        WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
+      WHEN 'accepted' THEN true WHEN 'rejected' THEN false ELSE m:MATCHES END
 }
 RETURN c.uid AS column, c.type AS type,
        NOT (c.nullable OR coalesce(c.has_default, false)) AS required,

@@ -1,7 +1,5 @@
-import json
 import shutil
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -174,36 +172,3 @@ def test_a_cluster_gives_the_same_results(graph, files, tmp_path):
             assert not ractgraph.match(remote).reused
         assert cluster.scheduler.n_tasks > 0
     assert scores(graph) == local
-
-
-def test_a_newer_format_is_refused(matched):
-    ask(matched, "MATCH (m:Meta) SET m.format = 99")
-    with pytest.raises(RactgraphError, match="format 99"):
-        ractgraph.connect(matched.settings)
-
-
-def test_a_stored_graph_of_format_1_opens_whole(graph):
-    stored = json.loads((Path(__file__).parent / "format_1.json").read_text())
-    for labels, properties in stored["nodes"]:
-        times = "".join(f", n.{k} = datetime(n.{k})" for k in stored["times"] if k in properties)
-        ask(graph, f"CREATE (n:{':'.join(labels)}) SET n = $p{times}", p=properties)
-    for source, kind, target, properties in stored["edges"]:
-        query = f"MATCH (a {{uid: $a}}), (b {{uid: $b}}) CREATE (a)-[r:{kind}]->(b) SET r = $p"
-        ask(graph, query, a=source, b=target, p=properties)
-    with ractgraph.connect(graph.settings) as opened:
-        mapping = ractgraph.mapping(opened, "shop", "erp")
-        assert len(mapping.source.columns()) == len(mapping.target.columns()) == 6
-        assert sorted((d.topic, d.verdict) for d in mapping.decisions) == [
-            ("key", "accepted"),
-            ("map", "accepted"),
-            ("match", "accepted"),
-            ("match", "accepted"),
-            ("match", "no_match"),
-            ("match", "rejected"),
-        ]
-        assert len(ractgraph.candidates(opened)) >= 36
-        assert ractgraph.explain(opened, "shop.orders.total")[0].evidence
-        ractgraph.match(opened, options=QUICK)
-    assert statuses(graph)[pair("shop.customers.city", "erp.client.town")] == "accepted"
-    assert statuses(graph)[pair("shop.customers.email", "erp.client.email_address")] == "rejected"
-    assert statuses(graph)[pair("shop.orders.total", "erp.sale.total_amount")] == "accepted"

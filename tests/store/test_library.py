@@ -11,6 +11,7 @@ from ractgraph.model.schema import split_uid
 from ractgraph.review.lineage import lineage_of
 from ractgraph.store import queries
 from ractgraph.store.library import library, query
+from scripts import build_library
 from tests.world import SUGGESTED, cypher, load, odd, publish, set_status, table, table_of, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
@@ -40,6 +41,13 @@ def test_each_query_declares_its_parameters_and_has_a_test():
         assert set(re.findall(r"\$(\w+)", code)) == {p.name for p in entry.parameters}
         assert entry.title and entry.description and "apoc" not in code
         assert f'"{name}"' in tests
+
+
+def test_the_queries_that_share_parts_are_built_from_their_templates():
+    files = build_library.built()
+    assert len(files) > 10
+    for file, text in files.items():
+        assert file.read_text(encoding="utf-8") == text, "Run: python -m scripts.build_library"
 
 
 def test_review_queue(graph, run):

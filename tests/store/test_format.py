@@ -1,0 +1,91 @@
+"""What each released format stored still opens whole.
+
+format_1.json is a graph that commit 281df12 wrote, with what that commit read back from it. It has
+every kind of decision, a status set by hand and a library query's decision, both not yet settled.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import ractgraph
+from ractgraph import KeyAnswer, MapAnswer, RactgraphError
+from tests.support import ask
+
+STORED = json.loads((Path(__file__).parent / "format_1.json").read_text())
+HISTORY = [json.loads(line) for line in STORED["history"]]
+
+
+@pytest.fixture
+def opened(graph):
+    for labels, properties in STORED["nodes"]:
+        times = "".join(f", n.{k} = datetime(n.{k})" for k in STORED["times"] if k in properties)
+        ask(graph, f"CREATE (n:{':'.join(labels)}) SET n = $p{times}", p=properties)
+    for source, kind, target, properties in STORED["edges"]:
+        query = f"MATCH (a {{uid: $a}}), (b {{uid: $b}}) CREATE (a)-[r:{kind}]->(b) SET r = $p"
+        ask(graph, query, a=source, b=target, p=properties)
+    with ractgraph.connect(graph.settings) as opened:
+        yield opened
+
+
+def assert_is_the_stored_history(decisions):
+    for decision, line in zip(decisions, HISTORY, strict=True):
+        found = decision.model_dump(mode="json")
+        answer = decision.answer and decision.answer.model_dump(mode="json", exclude_defaults=True)
+        assert found | {"answer": answer} == line | {"answer": json.loads(line["answer"] or "null")}
+
+
+def test_format_1_keeps_every_decision(opened):
+    *earlier, by_query, by_hand = ractgraph.list_decisions(opened, history=True)
+    assert_is_the_stored_history(earlier)
+    assert {(d.topic, d.verdict) for d in earlier} == {
+        *(("match", verdict) for verdict in ("accepted", "rejected", "no_match", "cleared")),
+        *(("key", "accepted"), ("key", "rejected"), ("map", "accepted"), ("map", "cleared")),
+    }
+    answers = [decision.answer for decision in earlier]
+    assert KeyAnswer(columns=["payer"], ref_columns=["id"]) in answers
+    assert MapAnswer(via=("orders.payer",)) in answers
+    assert (by_query.by, by_query.source_uid) == ("analyst", "shop.orders.id")
+    assert {by_hand.source_uid, by_hand.target_uid} == {
+        "shop.orders.total",
+        "erp.sale.total_amount",
+    }
+
+
+def test_format_1_gives_the_results_and_the_sql_that_it_gave(opened, tmp_path):
+    found = ractgraph.matches(opened, "shop", "erp")
+    assert [[m.source_uid, m.target_uid, m.score, m.status] for m in found] == STORED["matches"]
+    assert len(ractgraph.candidates(opened)) == STORED["candidates"]
+    assert ractgraph.explain(opened, "shop.orders.total")[0].evidence
+    assert [key.columns for key in ractgraph.keys(opened, "shop")] == [
+        ["shop.orders.buyer"],
+        ["shop.orders.payer"],
+    ]
+    ractgraph.export_sql(opened, tmp_path / "load.sql", "shop", "erp")
+    assert (tmp_path / "load.sql").read_text().splitlines() == STORED["sql"]
+
+
+def test_format_1_can_be_matched_again(opened):
+    accepted = {(a, b) for a, b, _, status in STORED["matches"] if status == "accepted"}
+    assert not ractgraph.match(opened).reused
+    found = ractgraph.matches(opened, "shop", "erp")
+    assert {(m.source_uid, m.target_uid) for m in found if m.status == "accepted"} == accepted
+
+
+def test_a_history_file_with_answers_as_text_imports(graph, tmp_path):
+    (tmp_path / "history.jsonl").write_text("\n".join(STORED["history"]))
+    ractgraph.import_decisions(graph, tmp_path / "history.jsonl")
+    assert_is_the_stored_history(ractgraph.list_decisions(graph, history=True))
+
+
+def test_a_damaged_answer_becomes_a_question_and_closes_nothing(opened):
+    ask(opened, "MATCH (d:Decision {target_uid: 'erp.sale.channel'}) SET d.answer = '{oops'")
+    [question] = ractgraph.coverage(opened, "shop", "erp").questions
+    assert question.uid == "erp.sale.channel" and "can't be read" in question.text
+
+
+def test_a_newer_format_is_refused(opened):
+    ask(opened, "MATCH (m:Meta) SET m.format = 99")
+    with pytest.raises(RactgraphError, match="format 99"):
+        ractgraph.connect(opened.settings)
