@@ -23,7 +23,7 @@ import psutil
 import ractgraph
 from ractgraph import Settings, server
 from ractgraph.model.records import Decision
-from ractgraph.store import decisions
+from ractgraph.store import Transaction, decisions, results
 from ractgraph.store import schemas as store
 
 Arguments = list[str | Path]
@@ -44,11 +44,15 @@ def finish(arguments: Arguments) -> float:
 
 def state() -> tuple[int, set[str]]:
     """A hash of the schemas and results, and the ids of all decisions."""
+
+    def read(tx: Transaction) -> tuple[int, set[str]]:
+        schemas = [store.load(tx, name) for name in store.stored(tx)]
+        found = results.read_candidates(tx, None, None), results.read_matches(tx, None, None)
+        return hash(repr((schemas, found))), {decision.id for decision in decisions.history(tx)}
+
+    # In one call, as a command reads: Neo4j may yet finish the killed command's commit.
     with ractgraph.connect() as graph:
-        schemas = graph.read(lambda tx: [store.load(tx, name) for name in store.stored(tx)])
-        results = ractgraph.candidates(graph), ractgraph.matches(graph)
-        history = graph.read(decisions.history)
-    return hash(repr((schemas, results))), {decision.id for decision in history}
+        return graph.read(read)
 
 
 def kill_at(moment: float, arguments: Arguments, victim: str) -> None:
@@ -88,8 +92,9 @@ def main() -> None:
     parser.add_argument("--moments", type=int, default=30)
     parser.add_argument("--victims", nargs="+", default=["command", "Neo4j"])
     parser.add_argument("--commands", nargs="+", default=["import", "match", "ingest"])
+    parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    draw = random.Random(0)
+    draw = random.Random(given.seed)
     with tempfile.TemporaryDirectory() as home:
         os.environ["RACTGRAPH_HOME"] = home
         if Settings().neo4j_uri:

@@ -38,26 +38,24 @@ def candidates(
     graph: Graph, source: str | None = None, target: str | None = None
 ) -> list[ColumnPair]:
     """Each source column's shortlist. A match that is not on it follows, without a rank."""
+    return graph.read(lambda tx: read_candidates(tx, source, target))
 
-    def read(tx: Transaction) -> list[ColumnPair]:
-        known: dict[tuple[str, str], dict[str, ColumnPair]] = {}
-        for turns in _both_ways(tx, _checked(tx, source, target)):
-            for pair in turns:
-                known.setdefault((pair.source_uid, pair.target_schema), {})[pair.target_uid] = pair
-        found = []
-        for row in tx.run("results/rankings", type="CANDIDATE", source=source, target=target):
-            schema = row["target_schema"]
-            decided = known.get((row["source"][0], schema), {})
-            for uid, table, column, score, rank, _ in row["ranking"]:
-                ends = _side("source", row["source"]) | _side(
-                    "target", (uid, schema, table, column)
-                )
-                fields = vars(decided.pop(uid)) if uid in decided else ends
-                found.append(ColumnPair(**fields | {"score": score, "rank": rank}))
-            found += (pair for pair in decided.values() if pair.status != "rejected")
-        return found
 
-    return graph.read(read)
+def read_candidates(tx: Transaction, source: str | None, target: str | None) -> list[ColumnPair]:
+    known: dict[tuple[str, str], dict[str, ColumnPair]] = {}
+    for turns in _both_ways(tx, _checked(tx, source, target)):
+        for pair in turns:
+            known.setdefault((pair.source_uid, pair.target_schema), {})[pair.target_uid] = pair
+    found = []
+    for row in tx.run("results/rankings", type="CANDIDATE", source=source, target=target):
+        schema = row["target_schema"]
+        decided = known.get((row["source"][0], schema), {})
+        for uid, table, column, score, rank, _ in row["ranking"]:
+            ends = _side("source", row["source"]) | _side("target", (uid, schema, table, column))
+            fields = vars(decided.pop(uid)) if uid in decided else ends
+            found.append(ColumnPair(**fields | {"score": score, "rank": rank}))
+        found += (pair for pair in decided.values() if pair.status != "rejected")
+    return found
 
 
 def predicted_tables(

@@ -1,0 +1,1 @@
+"""Timing the product. `scripts/benchmark.py` and `startup.py` are the commands."""
