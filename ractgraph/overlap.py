@@ -58,6 +58,12 @@ def containment(a: Profile, b: Profile) -> float | None:
     return len(left & right) / len(left) if left and b.sketch else None
 
 
+def jaccard(a: Profile, b: Profile) -> float | None:
+    """The share of either's sampled values that both have. None where the sketches can't tell."""
+    left, right = _at_same_rate(a, b)
+    return len(left & right) / len(left | right) if a.sketch and b.sketch else None
+
+
 def _at_same_rate(a: Profile, b: Profile) -> tuple[set[int], set[int]]:
     lowest = round(-math.log2(min(a.sketch_rate, b.sketch_rate))) << HASH_BITS
     left, right = (set(p.sketch[bisect_left(p.sketch, lowest) :]) for p in (a, b))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ractgraph.model.schema import Column, Table
-from ractgraph.overlap import SKETCH_SIZE, containment
+from ractgraph.overlap import SKETCH_SIZE, containment, jaccard
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.describe import sketch_key
 from ractgraph.sources.rows import sample_rows
@@ -60,6 +60,7 @@ def test_overlap_ignores_case_spacing_and_number_spelling():
     a = profile(["New  York", "12.50", "007", "2024-01-31 00:00:00"])
     b = profile(["new york", "12.5", "7.0", "2024-01-31", "Oslo"])
     assert (containment(a, b), containment(b, a)) == (1, 0.8)
+    assert jaccard(a, b) == jaccard(b, a) == 0.8
     phones = (profile([phone], name="phone") for phone in ("(555) 010-1234", "555.010.1234"))
     assert containment(*phones) == 1
 
