@@ -47,6 +47,7 @@ def save(
 
 
 def schemas(graph: Graph) -> list[StoredSchema]:
+    """The schemas in the graph, by name, each with its origin and size."""
     return list(graph.read(store.stored).values())
 
 

@@ -23,6 +23,7 @@ class Key(BaseModel):
 
 
 def keys(graph: Graph, schema: str) -> list[Key]:
+    """The foreign keys of a stored schema: declared, inferred and added."""
     return _keys(graph.read(lambda tx: store.load(tx, schema)))
 
 
