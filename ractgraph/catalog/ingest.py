@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from ractgraph.catalog.carry import carried, moving, returning
-from ractgraph.catalog.corrections import corrected
-from ractgraph.errors import ConfirmationNeeded, RactgraphError
-from ractgraph.model.changes import Changes, compare
-from ractgraph.model.records import Decision, standing
+from ractgraph.catalog.replace import ask_first, replace_schema
+from ractgraph.errors import RactgraphError
+from ractgraph.model.changes import Changes
+from ractgraph.model.records import standing
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.sources import ReadOptions, Source, read_schema
@@ -43,7 +41,9 @@ def save(
     """Write all the schemas or none. Returns them as stored, with people's key corrections."""
     with graph.writer():
         runs.tidy(graph)
-        return graph.write(lambda tx: [_save(tx, schema, options, yes) for schema, options in read])
+        return graph.write(
+            lambda tx: [replace_schema(tx, schema, options, yes) for schema, options in read]
+        )
 
 
 def schemas(graph: Graph) -> list[StoredSchema]:
@@ -58,7 +58,7 @@ def remove(graph: Graph, name: str, yes: bool = False) -> None:
         schema = store.load(tx, name)
         held = standing(decisions.settle(tx, scope=[make_uid(name)]))
         if not yes:
-            _ask_first(held, [*schema.table_uids(), *schema.column_uids()])
+            ask_first(held, [*schema.table_uids(), *schema.column_uids()])
         store.drop(tx, schema)
 
     with graph.writer():
@@ -79,43 +79,3 @@ def options_of(stored: StoredSchema) -> ReadOptions:
     """The options that a schema was last read with."""
     values = json.loads(stored.read_options or "{}")
     return ReadOptions(**values | {k: tuple(values.get(k, ())) for k in ("include", "exclude")})
-
-
-def _save(
-    tx: Transaction, schema: Schema, options: ReadOptions, yes: bool
-) -> tuple[Schema, Changes]:
-    old = store.find(tx, schema.name)
-    changes = compare(old, schema)
-    uids = [*schema.table_uids(), *schema.column_uids()]
-    present = {make_uid(schema.name), *uids}
-    if len(present) <= len(uids):
-        raise RactgraphError(
-            f"In {schema.name}, a table without a namespace has the name of a namespace, so two "
-            "uids would be equal. Leave one out with --exclude."
-        )
-    # Edges that are about to go may carry a status set by hand.
-    held = standing(decisions.settle(tx, scope=changes.removed))
-    if not yes:
-        _ask_first(held, changes.removed)
-    own = make_uid(schema.name) + "."
-    decided = {uid for d in held for uid in (d.source_uid, d.target_uid) if uid.startswith(own)}
-    vanished = decided - present - set(changes.removed) - set(changes.moved)
-    following = carried(held, moving(returning(vanished, changes.added) | changes.moved))
-
-    schema = store.in_stored_order(corrected(schema, standing(held + following)))
-    changes = compare(old, schema)
-    read_options = json.dumps(asdict(options))
-    if schema != old or read_options != store.stored(tx)[schema.name].read_options:
-        store.write(tx, old, schema, changes, read_options)
-        decisions.settle(tx, following, scope=decided & present)
-    return schema, changes
-
-
-def _ask_first(held: list[Decision], going: list[str]) -> None:
-    decided = {uid for decision in held for uid in (decision.source_uid, decision.target_uid)}
-    if affected := [uid for uid in going if uid in decided]:
-        more = f" and {len(affected) - 3} more" if len(affected) > 3 else ""
-        raise ConfirmationNeeded(
-            f"There are decisions on {', '.join(affected[:3])}{more}, which would leave the graph. "
-            "The decisions are kept, and apply again if the names come back."
-        )

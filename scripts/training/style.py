@@ -1,4 +1,4 @@
-"""The habits of one imagined designer: how names are spelled and what gets written down."""
+"""The conventions of one fabricated schema: how names are spelled and what gets written down."""
 
 import re
 from collections import defaultdict

@@ -1,0 +1,54 @@
+"""Putting a schema in the place of its stored version, and taking its decisions along."""
+
+import json
+from dataclasses import asdict
+
+from ractgraph.catalog.carry import carried, moving, returning
+from ractgraph.catalog.corrections import corrected
+from ractgraph.errors import ConfirmationNeeded, RactgraphError
+from ractgraph.model.changes import Changes, compare
+from ractgraph.model.records import Decision, standing
+from ractgraph.model.schema import Schema, make_uid
+from ractgraph.sources import ReadOptions
+from ractgraph.store import Transaction, decisions
+from ractgraph.store import schemas as store
+
+
+def replace_schema(
+    tx: Transaction, schema: Schema, options: ReadOptions, yes: bool
+) -> tuple[Schema, Changes]:
+    old = store.find(tx, schema.name)
+    changes = compare(old, schema)
+    uids = [*schema.table_uids(), *schema.column_uids()]
+    present = {make_uid(schema.name), *uids}
+    if len(present) <= len(uids):
+        raise RactgraphError(
+            f"In {schema.name}, a table without a namespace has the name of a namespace, so two "
+            "uids would be equal. Leave one out with --exclude."
+        )
+    # Edges that are about to go may carry a status set by hand.
+    held = standing(decisions.settle(tx, scope=changes.removed))
+    if not yes:
+        ask_first(held, changes.removed)
+    own = make_uid(schema.name) + "."
+    decided = {uid for d in held for uid in (d.source_uid, d.target_uid) if uid.startswith(own)}
+    vanished = decided - present - set(changes.removed) - set(changes.moved)
+    following = carried(held, moving(returning(vanished, changes.added) | changes.moved))
+
+    schema = store.in_stored_order(corrected(schema, standing(held + following)))
+    changes = compare(old, schema)
+    read_options = json.dumps(asdict(options))
+    if schema != old or read_options != store.stored(tx)[schema.name].read_options:
+        store.write(tx, old, schema, changes, read_options)
+        decisions.settle(tx, following, scope=decided & present)
+    return schema, changes
+
+
+def ask_first(held: list[Decision], going: list[str]) -> None:
+    decided = {uid for decision in held for uid in (decision.source_uid, decision.target_uid)}
+    if affected := [uid for uid in going if uid in decided]:
+        more = f" and {len(affected) - 3} more" if len(affected) > 3 else ""
+        raise ConfirmationNeeded(
+            f"There are decisions on {', '.join(affected[:3])}{more}, which would leave the graph. "
+            "The decisions are kept, and apply again if the names come back."
+        )
