@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from ractgraph.cli import browse, db, exports, keys, library, mapping, matching, review, schemas
+from ractgraph.cli import (
+    browse,
+    db,
+    exports,
+    importing,
+    keys,
+    library,
+    mapping,
+    matching,
+    review,
+    schemas,
+)
 from ractgraph.cli.output import say
 from ractgraph.errors import RactgraphError
 
@@ -16,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (matching, schemas, keys, browse, review, library, exports, mapping, db):
+for module in (matching, schemas, keys, browse, review, library, exports, importing, mapping, db):
     app.add_typer(module.commands)
 
 

@@ -1,15 +1,13 @@
-"""Commands that finish a mapping: import, coverage and map."""
+"""Commands that finish a mapping: map and coverage."""
 
-from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import ractgraph
-from ractgraph.cli.exports import Dialect, Source, Target
-from ractgraph.cli.output import Json, say, show, show_json, show_table
+from ractgraph.cli.exports import Dialect
+from ractgraph.cli.output import Json, show, show_json, show_table
 from ractgraph.cli.session import connect
 from ractgraph.errors import RactgraphError
 
@@ -17,39 +15,6 @@ if TYPE_CHECKING:
     from ractgraph.transform.coverage import Coverage
 
 commands = typer.Typer()
-
-
-@commands.command("import")
-def import_(
-    file: Annotated[
-        Path, Argument(help="A reviewed .xlsx, a mapping as CSV, or a .jsonl history.")
-    ],
-    source: Source = None,
-    target: Target = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Let the file win over other decisions.")
-    ] = False,
-    encoding: Annotated[str | None, Option(help="The text encoding; else it is detected.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Record the decisions in a file."""
-    with connect() as graph:
-        result = ractgraph.import_decisions(
-            graph, file, source, target, overwrite=overwrite, encoding=encoding
-        )
-    if as_json:
-        show_json(result)
-    else:
-        verdicts = sorted(decision.verdict for decision in result.recorded)
-        kinds = ", ".join(f"{len(list(same)):,} {verdict}" for verdict, same in groupby(verdicts))
-        show(f"Recorded: {kinds or 'nothing'}.")
-        passed = {"recorded before": result.already_known} | result.skipped
-        if rows := ", ".join(f"{count:,} {why}" for why, count in passed.items() if count):
-            show(f"Passed over: {rows}.")
-    for refusal in result.refused:
-        say(f"Refused {refusal}")
-    if result.refused:
-        raise typer.Exit(1)
 
 
 @commands.command("map")

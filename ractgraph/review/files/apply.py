@@ -1,7 +1,7 @@
 """Recording what a file asks for, unless someone has decided otherwise."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -24,6 +24,7 @@ class Imported:
     already_known: int = 0
     skipped: dict[str, int] = field(default_factory=dict)  # rows, by reason
     refused: list[str] = field(default_factory=list)  # of a workbook: each row, and why
+    ignored: list[str] = field(default_factory=list)  # the columns that were not read
 
 
 def import_decisions(
@@ -34,11 +35,13 @@ def import_decisions(
     *,
     overwrite: bool = False,
     encoding: str | None = None,
+    ignore: str | Sequence[str] = (),
 ) -> Imported:
     """Read a review workbook, a mapping as CSV or Excel, or a history as JSON Lines.
 
     A mapping or a history lands whole or not at all. Of a workbook, rows that someone has decided
     otherwise since the export are refused and the rest land. `overwrite` lets the file win.
+    No row is accepted while a column that isn't read might hold verdicts, unless `ignore` names it.
     """
     path = Path(file).expanduser()
     if is_history(path, encoding):
@@ -48,11 +51,11 @@ def import_decisions(
         ]
         recorded = record_history(graph, history)
         return Imported(recorded, len(history) - len(recorded))
-    reader = _reader(graph, source, target)
+    reader = _reader(graph, source, target, [ignore] if isinstance(ignore, str) else ignore)
     imported_rows = reader.read(path, encoding)
     if not imported_rows and set(reader.skipped) == {OTHER_SCHEMAS}:
         raise RactgraphError(f"No row of {file} names the schemas given as --source and --target.")
-    result = Imported(skipped=dict(reader.skipped))
+    result = Imported(skipped=dict(reader.skipped), ignored=reader.ignored)
 
     def plan(tx: Transaction, latest: Latest) -> list[Decision]:
         new = [
@@ -88,11 +91,16 @@ def waiting_edits(graph: Graph, workbook: Path) -> int:
     return sum(map(is_waiting, imported_rows))
 
 
-def _reader(graph: Graph, source: str | None, target: str | None) -> SheetReader:
+def _reader(
+    graph: Graph, source: str | None, target: str | None, ignore: Sequence[str] = ()
+) -> SheetReader:
     stored = graph.read(lambda tx: store.require(tx, source, target))
     needed = [source, target] if source and target else list(stored)
     return SheetReader(
-        lambda: Finder(graph.read(lambda tx: [store.load(tx, n) for n in needed])), source, target
+        lambda: Finder(graph.read(lambda tx: [store.load(tx, n) for n in needed])),
+        source,
+        target,
+        ignore,
     )
 
 

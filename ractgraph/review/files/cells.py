@@ -13,6 +13,12 @@ from ractgraph.sources.grid import clean_name
 _FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]|'*[\t\r\n]")
 
 EXPORTED_HEADING = "ractgraph_exported"
+# The columns of a workbook that only help the reviewer.
+OWN_DETAILS = ["kind", "reason"] + [
+    f"{side}_{detail}"
+    for detail in ("type", "description", "samples")
+    for side in ("source", "target")
+]
 
 
 def as_csv_text(text: str) -> str:

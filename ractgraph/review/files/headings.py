@@ -6,6 +6,7 @@ from itertools import product
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Verdict
+from ractgraph.model.words import split_name
 from ractgraph.review.files.cells import EXPORTED_HEADING
 from ractgraph.sources.grid import find_columns
 
@@ -21,10 +22,12 @@ _PART_WORDS = {
     "table": "table tbl entity object relation tabelle",
     "column": "column col field attribute attr element spalte feld uid",
 }
+NAME_WORDS = frozenset(" ".join((_SIDE_WORDS | _PART_WORDS).values()).split())
 # In the order of their say: a column that a person adds to our CSV outranks its `status`.
 _VERDICT_HEADINGS = {
     "decision": "decision verdict reviewdecision review",
-    "approved": "approved accepted accept confirmed correct valid ismatch matched match label ok",
+    "approved": "approved accepted accept confirmed correct valid isapproved isaccepted "
+    "isconfirmed iscorrect isvalid ismatch matched match label ok",
     "status": "status mappingstatus matchstatus reviewstatus state",
 }
 VERDICT_FIELDS = tuple(_VERDICT_HEADINGS)
@@ -38,12 +41,21 @@ _OTHER_HEADINGS = {
 _WORDS: dict[Verdict | None, str] = {
     "accepted": "accepted accept approved approve confirmed mapped match matched correct "
     "done final ok yes y true 1 x a ja oui si wahr vrai",
-    "rejected": "rejected reject wrong incorrect nomatch no n false 0 r nein non falsch faux",
+    "rejected": "rejected reject wrong incorrect invalid nomatch notapproved notok no n false 0 r "
+    "nein non falsch faux",
     "cleared": "cleared clear",
     None: "suggested proposed pending open draft todo tbd unreviewed candidate inreview",
 }
 _VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words.split()}
+_TICKS = ("x", "1", "y", "yes", "true")
 _NOISE = re.compile(r"[\s_]|(?<=\d)[.,]0+$|(?<=[a-z])[-.!]")
+_WRONG = re.compile(
+    r"(?:wrong|incorrect|invalid|reject(?:ed)?|declined|mismatch|bad|nok|no match|false positive"
+    r"|not (?:a match|approved|accepted|correct|right|valid|ok|the same)"
+    r"|do ?n[o'’]t (?:map|use|migrate|load)|falsch|abgelehnt|faux|[✗✘❌✖👎])"
+    r"(?: (?:column|field|match|mapping|pair|source|target))?\s*(?:$|[^\w\s])",
+    re.IGNORECASE,
+)
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
 
 
@@ -71,9 +83,36 @@ def is_mapping_header(row: list[str]) -> bool:
 
 def read_verdict(cell: str, where: str) -> Verdict | None:
     """None where the word says that nobody has decided."""
-    word = _NOISE.sub("", unicodedata.normalize("NFKC", cell).casefold())
-    if word not in _VERDICTS:
+    if (word := _word(cell)) not in _VERDICTS:
         raise RactgraphError(
             f"{where}: {cell!r} is no decision. Write accepted or rejected, or leave it empty."
         )
     return _VERDICTS[word]
+
+
+def calls_it_wrong(text: str) -> bool:
+    """Whether the text is a rejection under any heading.
+
+    >>> [calls_it_wrong(text) for text in ("Wrong, use net", "Rejected items per day", "no")]
+    [True, False, False]
+    """
+    return bool(_WRONG.match(text))
+
+
+def is_no(cell: str) -> bool:
+    """Whether the cell would reject its row, if its column held verdicts."""
+    return _VERDICTS.get(_word(cell)) == "rejected" or calls_it_wrong(cell)
+
+
+def is_unclear_mark(heading: str, cell: str) -> bool:
+    """A bare tick says only what its heading does, which may be "look at this" or "wrong".
+
+    >>> is_unclear_mark("Review?", "x"), is_unclear_mark("Status (1 = wrong)", "1")
+    (True, True)
+    """
+    words = split_name(heading)
+    return _word(cell) in _TICKS and (words == ("review",) or any(map(calls_it_wrong, words)))
+
+
+def _word(cell: str) -> str:
+    return _NOISE.sub("", unicodedata.normalize("NFKC", cell).casefold())

@@ -3,17 +3,17 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from ractgraph.errors import RactgraphError
+from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.records import Decision, Verdict
 from ractgraph.model.schema import split_uid
-from ractgraph.review.files.cells import Exported, from_csv_text, note_digest
+from ractgraph.review.files.cells import OWN_DETAILS, Exported, from_csv_text, note_digest
 from ractgraph.review.files.finder import Finder, Names
 from ractgraph.review.files.headings import (
     PARTS,
@@ -21,18 +21,15 @@ from ractgraph.review.files.headings import (
     VERDICT_FIELDS,
     find_fields,
     is_mapping_header,
-    read_verdict,
 )
+from ractgraph.review.files.verdict_columns import VerdictColumns
 from ractgraph.sources.grid import Grid, heading, read_grids
-from ractgraph.store.edges import known_status
 
 log = logging.getLogger(__name__)
 
 MAX_DECISIONS = 200_000
 OTHER_SCHEMAS = "between other schemas"
 _NOTHING = re.compile(r"(?i)[-–—?]*|[(<#]?(?:n/?a|none|null|tbd|unmapped|not mapped)[)>]?")
-_VERDICT_LIKE = ("rejected", "reject", "suggested", "no", "n", "false")
-_DESCRIBING = re.compile(r"null|requi|mandat|key|pk|fk|uniq|option|default|pii|sensit|sample")
 
 
 class _PassOver(Exception):
@@ -50,20 +47,28 @@ class ImportedRow:
 @dataclass
 class _Row:
     where: str
-    cells: dict[str, str]
+    line: list[str]
+    cells: dict[str, str]  # by field
     ends: tuple[Names, Names]
 
 
 class SheetReader:
     def __init__(
-        self, finder: Callable[[], Finder], source: str | None = None, target: str | None = None
+        self,
+        finder: Callable[[], Finder],
+        source: str | None = None,
+        target: str | None = None,
+        ignore: Sequence[str] = (),
     ) -> None:
         self._finder, self._source, self._target = cache(finder), source, target
         self.skipped: Counter[str] = Counter()  # rows, by reason
+        self.ignored: list[str] = []  # columns
+        self._ignore = {_title_key(title): title for title in ignore}
 
     def read(self, path: Path, encoding: str | None = None) -> list[ImportedRow]:
         imported_rows: dict[tuple[str, ...], ImportedRow] = {}
         others, found = [], False
+        self._check_ignored(path, encoding)
         for grid in read_grids(path, encoding, is_mapping_header):
             if not is_mapping_header(grid.header):
                 others.append(grid.where())
@@ -84,10 +89,28 @@ class SheetReader:
             log.info("Passed over %s, which holds no mapping.", where)
         return list(imported_rows.values())
 
+    def _check_ignored(self, path: Path, encoding: str | None) -> None:
+        grids = read_grids(path, encoding, is_mapping_header) if self._ignore else ()
+        titles = [title for grid in grids for title in _titles(grid)]
+        for key, typed in self._ignore.items():
+            if key not in map(_title_key, titles):
+                hint = did_you_mean(typed, titles)
+                raise RactgraphError(f"{path} has no column {typed} to ignore.{hint}")
+
     def _imported_rows(self, grid: Grid) -> Iterator[ImportedRow]:
-        fields = find_fields(grid.header)
+        titles = _titles(grid)
+        counted = {p: t for p, t in enumerate(titles) if _title_key(t) not in self._ignore}
+        fields = find_fields([name if p in counted else "" for p, name in enumerate(grid.header)])
         _check_header(grid, fields)
         rows = list(_rows(grid, fields))
+        paired = [row.line for row in rows if all(end.column for end in row.ends)]
+        columns = VerdictColumns(counted, fields, paired)
+        self.ignored += [
+            title
+            for p, title in enumerate(titles)
+            if (p in columns.unread or p not in counted) and any(row.line[p] for row in rows)
+            if title not in self.ignored and not ("exported" in fields and title in OWN_DETAILS)
+        ]
         # Found by name: a sort may have left the hidden column behind.
         exported: dict[tuple[Names, ...], list[Exported]] = {}
         for was in filter(None, map(_exported, rows)):
@@ -100,14 +123,19 @@ class SheetReader:
                         _exported(row),
                         exported.get(tuple(map(Names.cleaned, row.ends)), []),
                     )
-                    yield self._edited(row, own if own in alike else next(iter(alike), None))
+                    before = own if own in alike else next(iter(alike), None)
+                    found = self._edited(row, columns, before)
                 else:
-                    yield self._mapped(row)
+                    found = self._mapped(row, columns)
             except _PassOver as reason:
                 self.skipped[str(reason)] += 1
+                continue
+            if found.decision.verdict == "accepted":
+                columns.check_accepting(row.line, row.where)
+            yield found
 
-    def _edited(self, row: _Row, was: Exported | None) -> ImportedRow:
-        verdict = _verdict(row, ("decision",)) or "cleared"
+    def _edited(self, row: _Row, columns: VerdictColumns, was: Exported | None) -> ImportedRow:
+        verdict = columns.verdict(row.line, row.where) or "cleared"
         noted = "note" in row.cells and note_digest(row.cells["note"]) != (
             was.note_digest if was else note_digest(None)
         )
@@ -120,11 +148,10 @@ class SheetReader:
             row.where, _decision(ends, verdict, row, "workbook"), was, in_workbook=True
         )
 
-    def _mapped(self, row: _Row) -> ImportedRow:
-        judged = any(field in row.cells for field in VERDICT_FIELDS)
+    def _mapped(self, row: _Row, columns: VerdictColumns) -> ImportedRow:
         if not all(end.column for end in row.ends):
             raise _PassOver("without a pair")
-        if (verdict := _verdict(row, VERDICT_FIELDS) if judged else "accepted") is None:
+        if (verdict := columns.verdict(row.line, row.where)) is None:
             raise _PassOver("without a decision")
         return ImportedRow(row.where, _decision(self._uids(row), verdict, row, "import"))
 
@@ -169,24 +196,11 @@ def _check_header(grid: Grid, fields: dict[str, int]) -> None:
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[_Row]:
     text = from_csv_text if grid.sheet is None else str
-    # Under a heading that we don't know, a rejection would be imported as accepted.
-    unread = [
-        position
-        for position, name in enumerate(grid.header)
-        if position not in fields.values() and not _DESCRIBING.search(heading(name))
-        if fields.keys().isdisjoint(VERDICT_FIELDS)
-    ]
     for number, row in grid.rows():
-        for position in unread:
-            if row[position].lower() in _VERDICT_LIKE:
-                raise RactgraphError(
-                    f"{grid.where(number)}: the column {grid.header[position] or position + 1} "
-                    "seems to hold decisions. Head it `decision`, or remove it."
-                )
         if row != grid.header:
             cells = {field: text(row[position]) for field, position in fields.items()}
             source, target = (Names(*(cells.get(f"{s}_{p}", "") for p in PARTS)) for s in SIDES)
-            yield _Row(grid.where(number), cells, (source, target))
+            yield _Row(grid.where(number), row, cells, (source, target))
 
 
 def _exported(row: _Row) -> Exported | None:
@@ -198,16 +212,13 @@ def _exported(row: _Row) -> Exported | None:
         ) from None
 
 
-def _verdict(row: _Row, fields: tuple[str, ...]) -> Verdict | None:
-    field = next((field for field in fields if row.cells.get(field)), None)
-    if field is None:
-        return None
-    cell = row.cells[field]
-    # Our own export shows a status that someone made up in Cypher, which is no decision.
-    if field == "status" and {"score", "rank"} <= row.cells.keys() and not known_status(cell):
-        log.warning("%s: passed over the status %r. Write accepted or rejected.", row.where, cell)
-        return None
-    return read_verdict(cell, row.where)
+def _titles(grid: Grid) -> list[str]:
+    """A column without a heading goes by its number."""
+    return [name or str(number) for number, name in enumerate(grid.header, 1)]
+
+
+def _title_key(title: str) -> str:
+    return heading(title) or title.strip()
 
 
 def _decision(ends: tuple[str, str], verdict: Verdict, row: _Row, via: str) -> Decision:

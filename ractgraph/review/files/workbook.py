@@ -12,7 +12,7 @@ from ractgraph.model.schema import Column, Schema
 from ractgraph.plumbing.files import writing
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.files.apply import waiting_edits
-from ractgraph.review.files.cells import EXPORTED_HEADING, Exported, note_digest
+from ractgraph.review.files.cells import EXPORTED_HEADING, OWN_DETAILS, Exported, note_digest
 from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, Transaction, decisions, results, schemas
 
@@ -46,9 +46,8 @@ def export_workbook(
         for schema in involved
         for uid, column in zip(schema.column_uids(), schema.columns(), strict=True)
     }
-    details = ["type", "description", *(["samples"] if samples else [])]
-    header = [*_NAMES, "score", "decision", "note", "rank", "kind", "reason"]
-    header += [f"{side}_{detail}" for detail in details for side in ("source", "target")]
+    header = [*_NAMES, "score", "decision", "note", "rank"]
+    header += [detail for detail in OWN_DETAILS if samples or not detail.endswith("samples")]
     rows = [
         _row(m, latest.get(match_subject(m.source_uid, m.target_uid)), columns) for m in matches
     ]

@@ -284,3 +284,73 @@ def test_no_decision_is_lost_on_the_whole_way(matched, tmp_path):
     listed = {(m.source_uid, m.target_uid): m.status for m in ractgraph.matches(graph, "shop")}
     assert {ends for ends, status in listed.items() if status == "accepted"} == accepted
     assert not rejected & listed.keys()
+
+
+def two_rows(headings, first, second):
+    return f"{HEADER},{headings}\n{EMAIL_ROW},{first}\n{TOTAL_ROW},{second}\n"
+
+
+def test_no_row_is_accepted_beside_what_might_be_a_verdict(stored, tmp_path):
+    for form in [
+        ("Klopt", "wel", "niet"),
+        ("正确", "是", "否"),
+        ("Take over", "x", ""),
+        ("Drop", "", "x"),
+        ("is_wrong", "0", "1"),
+        ("Grade", "1", "2"),
+        ("", "✓", "✗"),
+        ("Rejected on", "", "2026-03-01"),
+        ("Signed off by", "kim", ""),
+        ("Feedback", "looks fine to me", "this should be the net amount"),
+        ("Type", "direct", "no match"),
+        ("Comment", "", "Wrong column!"),
+        ("Transformation", "trim", "do not migrate"),
+        ("Review", "", "x"),
+        ("Status (1 = wrong)", "0", "1"),
+        ("status,QA", "mapped,pass", "mapped,fail"),
+        ("approved,correct", "yes,yes", "yes,no"),
+        ("approved,status", "yes,mapped", "yes,rejected"),
+        ("decision,Second look", "accepted,fine", "accepted,wrong"),
+    ]:
+        with pytest.raises(RactgraphError, match="seems to hold decisions"):
+            imported(stored, tmp_path, two_rows(*form))
+        assert not verdicts(stored), form
+
+
+def test_a_row_with_an_empty_verdict_is_not_accepted_for_its_status(stored, tmp_path):
+    imported(stored, tmp_path, two_rows("approved,status", "x,mapped", ",mapped"))
+    assert verdicts(stored) == {EMAIL: "accepted"}
+    imported(stored, tmp_path, two_rows("Is Correct?", "TRUE", "FALSE"))
+    assert verdicts(stored) == {EMAIL: "accepted", TOTAL: "rejected"}
+
+
+def test_columns_that_describe_are_named_and_stop_nothing(stored, tmp_path):
+    columns = {
+        "Target data type": ("text", "numeric(9,2)"),
+        "Nullable (Y/N)": ("Y", "N"),
+        "Sample values": ("rejected", "no"),
+        "Business description": ("", "Rejected items count too"),
+        "Owner": ("finance", ""),
+        "#": ("1", "2"),
+        "Jira": ("DW-7", "DW-12"),
+        "Stand": ("01.03.2026", "02.03.2026"),
+        "Typ alt": ("VARCHAR2(80)", "NUMBER"),
+        "Mapped by": ("kim", "lee"),
+    }
+    lines = [
+        ",".join(f'"{c}"' for c in line) for line in (columns, *zip(*columns.values(), strict=True))
+    ]
+    result = imported(stored, tmp_path, two_rows(lines[0] + ",Spare", *lines[1:]))
+    assert result.ignored == list(columns)
+    assert verdicts(stored) == {EMAIL: "accepted", TOTAL: "accepted"}
+
+
+def test_ignore_names_a_column_that_holds_no_decisions(cli, stored, tmp_path):
+    (path := tmp_path / "m.csv").write_text(two_rows("Batch,Label", "red,E-mail", "blue,Total"))
+    mistyped = cli("import", path, "--ignore", "bath", "--ignore", "label", check=False)
+    assert "no column bath to ignore. Did you mean Batch?" in mistyped.stderr
+    done = cli("import", path, "--ignore", "batch", "--ignore", "label")
+    assert done.stdout.splitlines() == [
+        "Recorded: 2 accepted.",
+        "Ignored the columns: Batch, Label.",
+    ]
