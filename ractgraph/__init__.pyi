@@ -7,6 +7,9 @@ from .catalog.keys import drop_key as drop_key
 from .catalog.keys import keys as keys
 from .catalog.rename import orphaned_decisions as orphaned_decisions
 from .catalog.rename import rename as rename
+from .catalog.unique_keys import add_unique_key as add_unique_key
+from .catalog.unique_keys import drop_unique_key as drop_unique_key
+from .catalog.unique_keys import unique_keys as unique_keys
 from .errors import ConfirmationNeeded as ConfirmationNeeded
 from .errors import RactgraphError as RactgraphError
 from .export.dbt import export_dbt as export_dbt
@@ -17,6 +20,7 @@ from .export.lists import export_tables as export_tables
 from .export.report import export_report as export_report
 from .model.answers import KeyAnswer as KeyAnswer
 from .model.answers import MapAnswer as MapAnswer
+from .model.answers import UniqueAnswer as UniqueAnswer
 from .model.options import MatchOptions as MatchOptions
 from .model.records import Decision as Decision
 from .model.schema import Schema as Schema

@@ -1,7 +1,7 @@
 // `settled` is the status that ractgraph last wrote. Any other was set by hand.
 MATCH (a)-[m:MATCHES|DISMISSED]->(b)
 WHERE m.status IS NULL OR m.settled IS NULL OR m.status <> m.settled
-   OR (m:MATCHES AND m.status = 'rejected')
+   OR (m:MATCHES AND m.status = 'rejected') OR m.by IS NOT NULL OR m.note IS NOT NULL
 // The labels are checked last, so that only these two types of edge are scanned.
 WITH a, b, m SKIP 0
 WHERE a:Ractgraph:Column AND b:Ractgraph:Column

@@ -18,27 +18,42 @@ CALL (a, b, mistake) {
   SET graph._lock = true
   SET graph.pending = coalesce(graph.pending, []) + a.uid + b.uid
   REMOVE graph._lock
-  WITH a, b, randomUUID() AS id
+  WITH a, b, COLLECT {
+    MATCH (a:Column)-[old:MATCHES|DISMISSED]-(b:Column) RETURN old ORDER BY old.run IS NOT NULL
+  } AS edges
+  FOREACH (old IN edges | SET old._lock = true REMOVE old._lock)
+  // What someone has set on the edge by hand is recorded first.
+  WITH a, b, edges, COLLECT {
+    UNWIND edges AS old
+    WITH old, toLower(trim(toStringOrNull(old.status))) AS status
+    WHERE old.by IS NOT NULL OR old.note IS NOT NULL
+       OR (status IN ['accepted', 'rejected', 'suggested'] AND status <> coalesce(old.settled, 'suggested'))
+    RETURN {
+      verdict: CASE WHEN status IN ['accepted', 'rejected'] THEN status ELSE 'cleared' END,
+      by: toStringOrNull(old.by), note: toStringOrNull(old.note)
+    }
+  } + {verdict: 'accepted', by: toString($by), note: toString($note)} AS said
   // Later than all before it, even where another machine's clock runs ahead.
   OPTIONAL MATCH (earlier:Ractgraph:Decision)
-  WITH a, b, id, max(earlier.at) + duration({microseconds: 1}) AS next
-  WITH a, b, id, next, datetime.truncate('microsecond', datetime.realtime('Z')) AS now
-  CREATE (:Ractgraph:Decision {
-    uid: '#decision:' + id, id: id, topic: 'match', source_uid: a.uid, target_uid: b.uid,
-    verdict: 'accepted', name: 'accepted', at: CASE WHEN next > now THEN next ELSE now END,
-    by: coalesce(nullIf(toString($by), ''), 'unknown'), via: 'cypher',
-    note: nullIf(trim(toString($note)), '')
-  })
-  WITH a, b
-  CALL (a, b) {
-    WITH a, b WHERE a:Column AND b:Column
-    WITH a, b, COLLECT {
-      MATCH (a)-[old:MATCHES|DISMISSED]-(b) RETURN old ORDER BY old.run IS NOT NULL
-    } AS edges
+  WITH a, b, edges, said, max(earlier.at) + duration({microseconds: 1}) AS next
+  WITH a, b, edges, said, next, datetime.truncate('microsecond', datetime.realtime('Z')) AS now
+  FOREACH (i IN range(0, size(said) - 1) | FOREACH (id IN [randomUUID()] |
+    CREATE (:Ractgraph:Decision {
+      uid: '#decision:' + id, id: id, topic: 'match', source_uid: a.uid, target_uid: b.uid,
+      verdict: said[i].verdict, name: said[i].verdict,
+      at: CASE WHEN next > now THEN next ELSE now END + duration({microseconds: i}),
+      by: coalesce(nullIf(said[i].by, ''), 'unknown'), via: 'cypher',
+      note: nullIf(trim(said[i].note), '')
+    })
+  ))
+  WITH a, b, edges
+  CALL (a, b, edges) {
+    WITH a, b, edges WHERE a:Column AND b:Column
     WITH edges, coalesce(startNode(edges[-1]), a) AS first, coalesce(endNode(edges[-1]), b) AS second
     CREATE (first)-[m:MATCHES {score: 1.0, method: 'review', relation: 'same'}]->(second)
     FOREACH (old IN edges | SET m += properties(old) DELETE old)
     SET m.status = 'accepted', m.settled = 'accepted'
+    REMOVE m.by, m.note
     WITH first, second, m
     MATCH (s:Ractgraph:Schema)-[:HAS_TABLE]->(t)-[:HAS_COLUMN]->(first),
           (z:Ractgraph:Schema)-[:HAS_TABLE]->(u)-[:HAS_COLUMN]->(second)

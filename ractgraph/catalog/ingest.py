@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ractgraph.catalog.replace import ask_first, replace_schema
+from ractgraph.catalog.replace import ask_first, replace_schema, set_aside
 from ractgraph.errors import RactgraphError
 from ractgraph.model.changes import Changes
 from ractgraph.model.records import standing
@@ -60,6 +60,7 @@ def remove(graph: Graph, name: str, yes: bool = False) -> None:
         if not yes:
             ask_first(held, [*schema.table_uids(), *schema.column_uids()])
         store.drop(tx, schema)
+        set_aside(tx, held, schema)
 
     with graph.writer():
         runs.tidy(graph)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ractgraph.catalog.corrections import corrected, key_decision
+from ractgraph.catalog.corrections import correct_stored, key_decision
 from ractgraph.errors import RactgraphError
-from ractgraph.model.changes import compare
-from ractgraph.model.records import Verdict
+from ractgraph.model.records import Decision, Verdict, standing
 from ractgraph.model.schema import Schema, make_uid, split_uid
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
@@ -97,16 +96,17 @@ def _select(graph: Graph, name: str, referenced: str | None, only_inferred: bool
 
 
 def _decide(graph: Graph, chosen: list[Key], verdict: Verdict) -> list[Key]:
-    new = [key_decision(key.columns, key.referenced, verdict) for key in chosen]
+    record_corrections(graph, [key_decision(k.columns, k.referenced, verdict) for k in chosen])
+    return [key.model_copy(update={"inferred": False}) for key in chosen]
+
+
+def record_corrections(graph: Graph, new: list[Decision]) -> None:
     for decision in new:
         decision.by = graph.user
 
     def write(tx: Transaction) -> None:
-        decisions.settle(tx, new)
-        before = store.load(tx, split_uid(chosen[0].columns[0])[0])
-        after = store.in_stored_order(corrected(before, new))
-        store.write(tx, before, after, compare(before, after), None)
+        past = decisions.history(tx)
+        correct_stored(tx, standing(past), standing(decisions.settle(tx, new, past=past)))
 
     with graph.writer():
         graph.write(write)
-    return [key.model_copy(update={"inferred": False}) for key in chosen]

@@ -1,8 +1,12 @@
 """Carrying decisions to a new name, and finding those whose column has gone."""
 
+from collections.abc import Collection
+
 from ractgraph.catalog.carry import carried, under_prefix
-from ractgraph.catalog.corrections import corrected
+from ractgraph.catalog.corrections import correct_stored
 from ractgraph.catalog.ingest import check_name
+from ractgraph.catalog.mentions import mentions, renamed
+from ractgraph.catalog.waiting import decided_name
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
@@ -12,7 +16,7 @@ from ractgraph.store import schemas as store
 
 
 def rename(graph: Graph, old: str, new: str) -> list[Decision]:
-    """Carry the decisions on a column, table or schema to another, and return them.
+    """Carry the decisions on a column, table, namespace or schema to another, and return them.
 
     Where `old` is a schema and no schema is called `new`, the schema itself is renamed too.
     """
@@ -20,20 +24,16 @@ def rename(graph: Graph, old: str, new: str) -> list[Decision]:
     def move(tx: Transaction) -> list[Decision]:
         held = standing(decisions.history(tx))
         stored = store.stored(tx)
-        old_uid = make_uid(old) if old in stored else make_uid(*split_uid(old))
         if old in stored and new not in stored:
             check_name(new)
-            new_uid = make_uid(new)
+            old_uid, new_uid = make_uid(old), make_uid(new)
             _rename_schema(tx, old, new)
         else:
-            new_uid = names.resolve(tx, make_uid(new) if new in stored else new).uid
-            _check_move(tx, held, old_uid, new_uid)
+            typed = (make_uid(name) if name in stored else name for name in (old, new))
+            old_uid, new_uid = _checked_move(tx, held, *typed)
         following = carried(held, under_prefix(old_uid, new_uid))
-        name = split_uid(new_uid)[0]
-        held = standing(decisions.settle(tx, following, scope=[make_uid(name)]))
-        schema = store.load(tx, name)
-        if (fixed := store.in_stored_order(corrected(schema, held))) != schema:
-            store.write(tx, schema, fixed, compare(schema, fixed), None)
+        scope = [make_uid(split_uid(new_uid)[0])]
+        correct_stored(tx, held, standing(decisions.settle(tx, following, scope=scope)))
         return [decision for decision in following if decision.verdict != "cleared"]
 
     with graph.writer():
@@ -45,11 +45,20 @@ def orphaned_decisions(graph: Graph) -> list[Decision]:
     """The decisions that wait for a column, table or schema that is not in the graph."""
 
     def read(tx: Transaction) -> list[Decision]:
-        held = standing(decisions.history(tx))
-        present = names.existing(tx, [uid for d in held for uid in (d.source_uid, d.target_uid)])
-        return [d for d in held if not (d.source_uid in present and d.target_uid in present)]
+        held = [(decision, mentions(decision)) for decision in standing(decisions.history(tx))]
+        present = names.existing(tx, list({uid for _, uids in held for uid in uids}))
+        return [d for d, uids in held if _waits(d, uids, {uid for uid in uids if uid in present})]
 
     return graph.read(read)
+
+
+def _waits(decision: Decision, mentioned: set[str], present: set[str]) -> bool:
+    missing = mentioned - present
+    if decision.topic != "map" or decision.target_uid in missing:
+        return bool(missing)
+    # A subquery's column without a table is mentioned for each table that it might be in.
+    found = {split_uid(uid)[-1] for uid in present - {decision.target_uid}}
+    return any(split_uid(uid)[-1] not in found for uid in missing)
 
 
 def _rename_schema(tx: Transaction, old: str, new: str) -> None:
@@ -58,24 +67,49 @@ def _rename_schema(tx: Transaction, old: str, new: str) -> None:
     store.write(tx, before, after, compare(before, after), None)
 
 
-def _check_move(tx: Transaction, held: list[Decision], old: str, new: str) -> None:
-    uids = {uid for decision in held for uid in (decision.source_uid, decision.target_uid)}
-    renamed = {uid: under_prefix(old, new)(uid) for uid in uids}
-    moved = {uid: to for uid, to in renamed.items() if to != uid}
-    if not moved:
+def _checked_move(tx: Transaction, held: list[Decision], old: str, new: str) -> tuple[str, str]:
+    """From names as they were typed to the old uid and the new one."""
+    new_uid, new_kind = _destination(tx, new)
+    uids = {uid for decision in held for uid in mentions(decision)}
+    old_uid = decided_name(tx, old, uids)
+    if old_uid is None or old_uid == new_uid:
         raise RactgraphError(f"There are no decisions on {old} to carry.{did_you_mean(old, uids)}")
-    if not names.existing(tx, list(moved.values())) or _depth_differs(old, new):
+    move = under_prefix(old_uid, new_uid)
+    moved = {uid: move(uid) for uid in uids if move(uid) != uid}
+    if new_kind not in _kinds(tx, old_uid, moved) or not names.existing(tx, list(moved.values())):
         raise RactgraphError(
             f"{new} has nothing that the decisions on {old} could apply to. Rename a column to a "
             "column, a table to a table, or a schema to a schema."
         )
     for decision in held:
-        ends = {split_uid(renamed[uid])[0] for uid in (decision.source_uid, decision.target_uid)}
-        if len(ends) != len(decision.schemas):
+        if len(renamed(decision, move).schemas) != len(decision.schemas):
             raise RactgraphError(f"Carrying {old} to {new} would match a schema with itself.")
+    return old_uid, new_uid
 
 
-def _depth_differs(old: str, new: str) -> bool:
-    """A namespace adds a part, but only where the schema has gained or lost namespaces."""
-    before, after = len(split_uid(old)), len(split_uid(new))
-    return before != after and (min(before, after) < 3 or abs(before - after) > 1)
+def _destination(tx: Transaction, typed: str) -> tuple[str, str]:
+    """The uid and its kind. A schema's only namespace is no part of its uids."""
+    parts = split_uid(typed)
+    if len(parts) == 2 and not names.existing(tx, [make_uid(*parts)]):
+        schema = store.find(tx, parts[0])
+        spaces = {table.namespace for table in schema.tables} if schema else set()
+        if parts[1] in spaces:
+            return make_uid(*parts[: 2 if len(spaces) > 1 else 1]), "namespace"
+    return names.resolve(tx, typed)
+
+
+def _kinds(tx: Transaction, uid: str, decided: Collection[str]) -> tuple[str, ...]:
+    """What a uid may be, though it may have left the graph. `decided` are it and those under it."""
+    parts = split_uid(uid)
+    owner = make_uid(*parts[:-1])
+    present = names.existing(tx, [uid, owner])
+    depth = max(len(split_uid(other)) for other in decided)
+    if uid in present:
+        return (present[uid],)
+    if len(parts) == 1:
+        return ("schema",)
+    if len(parts) == 2:
+        return ("namespace",) if depth > 3 else ("table", "namespace")
+    if present.get(owner) == "table" or len(parts) > 3:
+        return ("column",)
+    return ("table",) if depth > 3 else ("table", "column")

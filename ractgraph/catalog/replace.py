@@ -3,12 +3,14 @@
 import json
 from dataclasses import asdict
 
-from ractgraph.catalog.carry import carried, moving, returning
+from ractgraph.catalog.carry import carried, moving
 from ractgraph.catalog.corrections import corrected
+from ractgraph.catalog.mentions import decided_uids
+from ractgraph.catalog.waiting import full_names, places
 from ractgraph.errors import ConfirmationNeeded, RactgraphError
 from ractgraph.model.changes import Changes, compare
 from ractgraph.model.records import Decision, standing
-from ractgraph.model.schema import Schema, make_uid
+from ractgraph.model.schema import Schema, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 from ractgraph.store import Transaction, decisions
 from ractgraph.store import schemas as store
@@ -30,10 +32,8 @@ def replace_schema(
     held = standing(decisions.settle(tx, scope=changes.removed))
     if not yes:
         ask_first(held, changes.removed)
-    own = make_uid(schema.name) + "."
-    decided = {uid for d in held for uid in (d.source_uid, d.target_uid) if uid.startswith(own)}
-    vanished = decided - present - set(changes.removed) - set(changes.moved)
-    following = carried(held, moving(returning(vanished, changes.added) | changes.moved))
+    decided = decided_uids(held, schema.name)
+    following = carried(held, moving(places(decided, old, schema, changes)))
 
     schema = store.in_stored_order(corrected(schema, standing(held + following)))
     changes = compare(old, schema)
@@ -44,8 +44,14 @@ def replace_schema(
     return schema, changes
 
 
+def set_aside(tx: Transaction, held: list[Decision], removed: Schema) -> None:
+    """Keep a removed schema's decisions from tables of the same names in other namespaces."""
+    waiting = full_names(decided_uids(held, removed.name), removed)
+    decisions.settle(tx, carried(held, moving(waiting)))
+
+
 def ask_first(held: list[Decision], going: list[str]) -> None:
-    decided = {uid for decision in held for uid in (decision.source_uid, decision.target_uid)}
+    decided = decided_uids(held, split_uid(going[0])[0]) if going else set()
     if affected := [uid for uid in going if uid in decided]:
         more = f" and {len(affected) - 3} more" if len(affected) > 3 else ""
         raise ConfirmationNeeded(

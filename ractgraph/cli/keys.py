@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 import ractgraph
 from ractgraph.cli.output import Json, show_json, show_table
@@ -11,12 +11,14 @@ from ractgraph.cli.session import connect
 
 if TYPE_CHECKING:
     from ractgraph.catalog.keys import Key
+    from ractgraph.catalog.unique_keys import UniqueKey
 
 commands = typer.Typer()
-keys = typer.Typer(help="List and correct foreign keys.", no_args_is_help=True)
+keys = typer.Typer(help="List and correct foreign, primary and unique keys.", no_args_is_help=True)
 commands.add_typer(keys, name="keys")
 
 Referenced = Annotated[str | None, Argument(help="Only the key to this table or column.")]
+KeyColumns = Annotated[list[str], Argument(help="The key's columns, all of one table.")]
 
 
 def _show(found: list["Key"], state: str | None, as_json: bool) -> None:
@@ -29,11 +31,32 @@ def _show(found: list["Key"], state: str | None, as_json: bool) -> None:
     return show_table(("Columns", "Reference", "State"), rows)
 
 
+def _show_unique(found: list["UniqueKey"], state: str | None, as_json: bool) -> None:
+    if as_json:
+        return show_json(found)
+    rows = [
+        (
+            ", ".join(key.columns),
+            "primary" if key.primary else "unique",
+            state or ("inferred" if key.inferred else ""),
+        )
+        for key in found
+    ]
+    return show_table(("Columns", "Key", "State"), rows)
+
+
 @keys.command("list")
-def list_(schema: str, as_json: Json = False) -> None:
+def list_(
+    schema: str,
+    unique: Annotated[bool, Option("--unique", help="List primary and unique keys.")] = False,
+    as_json: Json = False,
+) -> None:
     """List a schema's foreign keys."""
     with connect() as graph:
-        _show(ractgraph.keys(graph, schema), None, as_json)
+        if unique:
+            _show_unique(ractgraph.unique_keys(graph, schema), None, as_json)
+        else:
+            _show(ractgraph.keys(graph, schema), None, as_json)
 
 
 @keys.command()
@@ -60,3 +83,22 @@ def drop(column: str, referenced: Referenced = None, as_json: Json = False) -> N
     """Drop a column's foreign key."""
     with connect() as graph:
         _show([ractgraph.drop_key(graph, column, referenced)], "dropped", as_json)
+
+
+@keys.command()
+def primary(columns: KeyColumns, as_json: Json = False) -> None:
+    """Declare a table's primary key."""
+    with connect() as graph:
+        _show_unique([ractgraph.add_unique_key(graph, columns, primary=True)], "added", as_json)
+
+
+@keys.command()
+def unique(
+    columns: KeyColumns,
+    drop: Annotated[bool, Option("--drop", help="Declare that they may agree after all.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Declare that no two rows agree in these columns, so that the SQL may join on them."""
+    change = ractgraph.drop_unique_key if drop else ractgraph.add_unique_key
+    with connect() as graph:
+        _show_unique([change(graph, columns)], "dropped" if drop else "added", as_json)

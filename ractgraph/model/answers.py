@@ -12,6 +12,13 @@ class KeyAnswer(BaseModel):
     ref_columns: list[str] = Field(min_length=1)
 
 
+class UniqueAnswer(BaseModel):
+    """The names of columns in which no two rows of a table agree."""
+
+    columns: list[str] = Field(min_length=1)
+    primary: bool = False
+
+
 class MapAnswer(BaseModel):
     """How to fill a target column. Its names leave out the schema, which may be renamed."""
 
@@ -21,5 +28,5 @@ class MapAnswer(BaseModel):
     none: bool = False  # the column stays NULL
 
 
-Answer = KeyAnswer | MapAnswer
-ANSWER_TYPES: dict[str, type[Answer]] = {"key": KeyAnswer, "map": MapAnswer}
+Answer = KeyAnswer | UniqueAnswer | MapAnswer
+ANSWER_TYPES: dict[str, type[Answer]] = {"key": KeyAnswer, "unique": UniqueAnswer, "map": MapAnswer}

@@ -9,6 +9,10 @@ from pydantic import BaseModel, Field
 from ractgraph.model.schema import Column, Schema, Table, make_uid
 
 T = TypeVar("T")
+TableName = tuple[str | None, str]  # its namespace, and its name
+
+# Where a database puts a table unless it is told otherwise.
+_DEFAULT_NAMESPACES = ("public", "dbo", "main", "default")
 
 
 class Changes(BaseModel):
@@ -41,8 +45,28 @@ def pair_up(
     return pairs
 
 
+def pair_tables(old: Sequence[TableName], new: Sequence[TableName]) -> list[tuple[int, int]]:
+    """The positions of the same tables. A table may gain or lose a namespace, but not swap it.
+
+    >>> pair_tables([(None, "a"), ("live", "b")], [("archive", "b"), ("live", "A")])
+    [(0, 1)]
+    """
+    pairs = pair_up(old, new, lambda t: t, lambda t: ((t[0] or "").casefold(), t[1].casefold()))
+    paired = {i for i, _ in pairs}
+    return pairs + [
+        (i, j)
+        for i, j in pair_up(old, new, lambda table: table[1].casefold())
+        if i not in paired
+        if None in (spaces := (old[i][0], new[j][0])) or all(map(is_default_namespace, spaces))
+    ]
+
+
+def is_default_namespace(namespace: str | None) -> bool:
+    return namespace is None or namespace.lower() in _DEFAULT_NAMESPACES
+
+
 def compare(old: Schema | None, new: Schema) -> Changes:
-    """Objects pair by exact name, then by a unique match that ignores case and namespace."""
+    """Tables pair as in `pair_tables`; columns by exact name, then in any letter case."""
     changes = Changes(
         name=new.name,
         tables=len(new.tables),
@@ -53,13 +77,7 @@ def compare(old: Schema | None, new: Schema) -> Changes:
     kept: dict[str, str] = {}
     if old:
         old_uids, new_uids = old.table_uids(), new.table_uids()
-        for i, j in pair_up(
-            old.tables,
-            new.tables,
-            lambda table: (table.namespace, table.name),
-            lambda table: ((table.namespace or "").casefold(), table.name.casefold()),
-            lambda table: table.name.casefold(),
-        ):
+        for i, j in pair_tables(list(old.table_positions()), list(new.table_positions())):
             before, after = old.tables[i], new.tables[j]
             kept[old_uids[i]] = new_uids[j]
             if _table_definition(before) != _table_definition(after):
@@ -80,7 +98,7 @@ def compare(old: Schema | None, new: Schema) -> Changes:
 
 def _table_definition(table: Table) -> object:
     keys = {repr(key).casefold() for key in table.foreign_keys}
-    return table.description, repr(table.primary_key).casefold(), keys
+    return table.description, repr((table.primary_key, table.unique_keys)).casefold(), keys
 
 
 def _column_definition(column: Column) -> object:

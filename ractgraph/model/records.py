@@ -6,12 +6,12 @@ from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationInfo, field_validator
 
-from ractgraph.model.answers import ANSWER_TYPES, Answer
-from ractgraph.model.schema import Schema, split_uid
+from ractgraph.model.answers import ANSWER_TYPES, Answer, KeyAnswer, UniqueAnswer
+from ractgraph.model.schema import Schema, make_uid, split_uid
 
 Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
-Topic = Literal["match", "key", "map"]
-Subject = tuple[str, str, str]  # a topic and two uids
+Topic = Literal["match", "key", "unique", "map"]
+Subject = tuple[str, ...]  # a topic, then uids
 
 
 class Decision(BaseModel):
@@ -20,6 +20,7 @@ class Decision(BaseModel):
     - `match`: two columns, two tables, or a column and a table. `no_match` pairs a column with
       the schema that has no counterpart for it.
     - `key`: the first referencing and referenced columns; `answer` holds the whole key.
+    - `unique`: a table, as both ends; `answer` holds the columns of its primary or unique key.
     - `map`: a source schema and a target column; `answer` says how to fill the column.
     """
 
@@ -50,9 +51,34 @@ class Decision(BaseModel):
         return {split_uid(uid)[0] for uid in (self.source_uid, self.target_uid)}
 
     @property
+    def key_columns(self) -> list[str]:
+        """The uids of the key's own columns, if it is about a key."""
+        if isinstance(self.answer, UniqueAnswer):
+            return [f"{self.source_uid}.{make_uid(name)}" for name in self.answer.columns]
+        answer = self.answer
+        return _beside(self.source_uid, answer.columns) if isinstance(answer, KeyAnswer) else []
+
+    @property
+    def referenced_columns(self) -> list[str]:
+        answer = self.answer
+        return _beside(self.target_uid, answer.ref_columns) if isinstance(answer, KeyAnswer) else []
+
+    @property
     def subject(self) -> Subject:
+        """A key is known by all of its columns, in any order."""
+        if isinstance(self.answer, UniqueAnswer):
+            return (self.topic, *sorted(self.key_columns))
+        if isinstance(self.answer, KeyAnswer):
+            pairs = sorted(zip(self.key_columns, self.referenced_columns, strict=False))
+            return (self.topic, *(uid for pair in pairs for uid in pair))
         ends = self.source_uid, self.target_uid
         return match_subject(*ends) if self.topic == "match" else (self.topic, *ends)
+
+
+def _beside(first: str, names: list[str]) -> list[str]:
+    """The uid outranks the first name, which format 1 did not update on a rename."""
+    table = split_uid(first)[:-1]
+    return [first, *(make_uid(*table, name) for name in names[1:])]
 
 
 def match_subject(a: str, b: str) -> Subject:
@@ -61,8 +87,11 @@ def match_subject(a: str, b: str) -> Subject:
 
 
 def standing(history: Iterable[Decision]) -> list[Decision]:
-    """Of decisions in the order of their time, those that hold now."""
-    latest = {decision.subject: decision for decision in history}
+    """Of decisions in the order of their time, those that hold now, in that order."""
+    latest: dict[Subject, Decision] = {}
+    for decision in history:
+        latest.pop(subject := decision.subject, None)
+        latest[subject] = decision
     return [decision for decision in latest.values() if decision.verdict != "cleared"]
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from ractgraph.catalog.waiting import decided_name
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision, Subject, Verdict, match_subject, standing
-from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
 
@@ -143,11 +143,10 @@ def _ends(tx: Transaction, a: str, b: str, verdict: Verdict, latest: Latest) -> 
 
 def _decided_ends(tx: Transaction, a: str, b: str, latest: Latest) -> tuple[str, str]:
     """A decision can be cleared even while its column is gone."""
-    decided = {uid for subject in latest for uid in subject[1:]}
-    ends = [
-        uid if (uid := make_uid(*split_uid(typed))) in decided else names.resolve(tx, typed).uid
-        for typed in (a, b)
-    ]
+    decided = {
+        uid for d in standing(latest.values()) if d.topic == "match" for uid in d.subject[1:]
+    }
+    ends = [decided_name(tx, typed, decided) or names.resolve(tx, typed).uid for typed in (a, b)]
     held = latest.get(match_subject(*ends))
     if held is None or held.verdict == "cleared":
         raise RactgraphError(

@@ -15,6 +15,7 @@ _HAND_VERDICTS: dict[str | None, Verdict] = {
     "accepted": "accepted",
     "rejected": "rejected",
     "suggested": "cleared",
+    None: "cleared",
 }
 
 
@@ -60,10 +61,10 @@ def settle(
     if not uids and not new:
         return past
     edges = [Edge(**row) for row in tx.run("decisions/lock_edges", scope=list(uids))]
-    recorded = _append(tx, past, [*_set_by_hand(edges), *new])
+    overruled = {frozenset((d.source_uid, d.target_uid)) for d in new if d.topic == "match"}
+    recorded = _append(tx, past, [*_set_by_hand(edges, overruled), *new])
     everything = sorted(past + recorded, key=lambda decision: (decision.at, decision.id))
     everything += _append(tx, everything, _superseded(everything))
-    overruled = {frozenset((d.source_uid, d.target_uid)) for d in new if d.topic == "match"}
     reconcile(tx, edges, uids, standing(everything), suggestions or {}, overruled)
     return everything
 
@@ -74,7 +75,12 @@ def _concerned(decision: Decision) -> list[str]:
     return [uid for uid in ends if len(split_uid(uid)) > 1]
 
 
-def _set_by_hand(edges: Iterable[Edge]) -> list[Decision]:
+def _set_by_hand(edges: Iterable[Edge], overruled: set[frozenset[str]]) -> list[Decision]:
+    def is_edited(edge: Edge) -> bool:
+        if edge.status is None:  # no decision, but its note would go with it
+            return edge.is_signed and frozenset((edge.source, edge.target)) in overruled
+        return edge.is_signed or edge.status != edge.properties.get("settled", "suggested")
+
     return [
         Decision(
             source_uid=edge.source,
@@ -85,7 +91,7 @@ def _set_by_hand(edges: Iterable[Edge]) -> list[Decision]:
             note=str(edge.properties.get("note", "")) or None,
         )
         for edge in edges
-        if edge.status and edge.status != edge.properties.get("settled", "suggested")
+        if is_edited(edge)
     ]
 
 

@@ -18,6 +18,8 @@ Pair = tuple[str, str]
 Properties = dict[str, Any]
 
 _BY_A_PERSON = {"score": 1.0, "method": "review", "relation": "same"}
+# These move to the Decision, or the next status set by hand would be recorded under them.
+_SIGNATURE = ("by", "note")
 
 
 def known_status(status: object) -> str | None:
@@ -36,6 +38,10 @@ class Edge:
     @property
     def status(self) -> str | None:
         return known_status(self.properties.get("status"))
+
+    @property
+    def is_signed(self) -> bool:
+        return not self.properties.keys().isdisjoint(_SIGNATURE)
 
 
 def _wanted(
@@ -56,8 +62,12 @@ def _wanted(
             return None
         kind = "DISMISSED" if rulings.ruling_out(edge.source, edge.target) else "MATCHES"
     status = verdict or "suggested"
-    properties |= {"status": status, "settled": status}
-    return kind, {name: value for name, value in properties.items() if value is not None}
+    return kind, _settled(properties, status)
+
+
+def _settled(properties: Properties, status: str) -> Properties:
+    kept = {k: v for k, v in properties.items() if v is not None and k not in _SIGNATURE}
+    return kept | {"status": status, "settled": status}
 
 
 def reconcile(
@@ -119,5 +129,4 @@ def _mark_settled(edges: list[Edge], updated: list[Properties]) -> None:
     """Beside an edge of unknown status, one set by hand must not be recorded again and again."""
     for edge in edges:
         if edge.status:
-            statuses = {"status": edge.status, "settled": edge.status}
-            updated.append({"id": edge.id, "properties": edge.properties | statuses})
+            updated.append({"id": edge.id, "properties": _settled(edge.properties, edge.status)})

@@ -3,7 +3,7 @@
 from ractgraph.errors import RactgraphError
 from ractgraph.store.connection import Transaction
 
-FORMAT = 1
+FORMAT = 2
 
 
 def steps_from(stored: int) -> list[str]:

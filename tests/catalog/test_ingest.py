@@ -32,7 +32,7 @@ def test_a_schema_becomes_tables_columns_and_references(graph, files):
         " RETURN c.name, c.position, c.pk_position",
     ) == {("id", 1, 1), ("customer_id", 2, None), ("total", 3, None)}
     assert ask(graph, "MATCH (n) WHERE NOT n:Ractgraph RETURN n.name") == set()
-    assert ask(graph, "MATCH (m:Meta) RETURN m.format") == {(1,)}
+    assert ask(graph, "MATCH (m:Meta) RETURN m.format") == {(2,)}
 
 
 def test_a_schema_comes_back_as_it_was_read(graph):

@@ -84,7 +84,6 @@ class Model:
                 self.unknown.discard(tuple(sorted(pair)))
 
     def library(self, pair, verdict):
-        self.touch(pair)
         text = queries.text(f"library/{verdict.removesuffix('ed')}")
         cypher(self.graph, text, a=pair[1], b=pair[0], by=None, note=None)
         self.remember(pair, verdict)

@@ -8,7 +8,8 @@ import ractgraph
 from ractgraph import RactgraphError, review
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.runs.demo import FOLDER
-from tests.world import edges, load, odd, statuses, table, trade
+from ractgraph.store import queries
+from tests.world import cypher, edges, load, odd, statuses, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
 FAX = "shop.people.mail", "erp.client.fax"
@@ -144,3 +145,34 @@ def test_decisions_hold_through_a_real_rematch(graph):
     assert not ractgraph.match(graph, options=options).reused
     assert frozenset(best) not in statuses(graph)
     assert statuses(graph)[frozenset(unlikely)] == "accepted"
+
+
+def sign(graph, properties):
+    pattern = "MATCH (:Ractgraph {uid: $a})-[m:MATCHES|DISMISSED]-(:Ractgraph {uid: $b})"
+    cypher(graph, f"{pattern} SET m += $properties", a=MAIL[0], b=MAIL[1], properties=properties)
+
+
+def said(graph):
+    return [(d.verdict, d.by, d.note) for d in review.list_decisions(graph, history=True)]
+
+
+def test_a_name_and_a_note_on_an_edge_count_once(graph):
+    trade(graph)
+    sign(graph, {"status": "accepted", "by": "kim", "note": "same values"})
+    assert said(graph) == [("accepted", "kim", "same values")]
+    sign(graph, {"by": "lee", "note": "agreed"})
+    assert said(graph)[1:] == [("accepted", "lee", "agreed")]
+    sign(graph, {"status": "rejected"})
+    assert said(graph)[2:] == [("rejected", "unknown", None)]
+
+
+@pytest.mark.parametrize(("status", "verdict"), [("Accepted", "accepted"), ("unsure", "cleared")])
+@pytest.mark.parametrize("in_browser", [True, False])
+def test_an_edit_by_hand_is_recorded_before_what_overrules_it(graph, status, verdict, in_browser):
+    trade(graph)
+    sign(graph, {"status": status, "by": "kim", "note": "look again"})
+    if in_browser:
+        cypher(graph, queries.text("library/reject"), a=MAIL[1], b=MAIL[0], by=graph.user, note="")
+    else:
+        review.reject(graph, *MAIL)
+    assert said(graph) == [(verdict, "kim", "look again"), ("rejected", graph.user, None)]

@@ -18,14 +18,19 @@ HISTORY = [json.loads(line) for line in STORED["history"]]
 
 
 @pytest.fixture
-def opened(graph):
+def stored(graph):
     for labels, properties in STORED["nodes"]:
         times = "".join(f", n.{k} = datetime(n.{k})" for k in STORED["times"] if k in properties)
         ask(graph, f"CREATE (n:{':'.join(labels)}) SET n = $p{times}", p=properties)
     for source, kind, target, properties in STORED["edges"]:
         query = f"MATCH (a {{uid: $a}}), (b {{uid: $b}}) CREATE (a)-[r:{kind}]->(b) SET r = $p"
         ask(graph, query, a=source, b=target, p=properties)
-    with ractgraph.connect(graph.settings) as opened:
+    return graph
+
+
+@pytest.fixture
+def opened(stored):
+    with ractgraph.connect(stored.settings) as opened:
         yield opened
 
 
@@ -71,6 +76,26 @@ def test_format_1_can_be_matched_again(opened):
     assert not ractgraph.match(opened).reused
     found = ractgraph.matches(opened, "shop", "erp")
     assert {(m.source_uid, m.target_uid) for m in found if m.status == "accepted"} == accepted
+
+
+def test_format_1_names_left_on_edges_sign_no_later_decision(stored):
+    accepted = "MATCH (a)-[m:MATCHES {status: 'accepted', settled: 'accepted'}]->(b)"
+    (a, b), (c, _), *_ = sorted(ask(stored, f"{accepted} RETURN a.uid, b.uid"))
+    ask(stored, f"{accepted} WHERE a.uid = $c SET m.note = 'in no Decision'", c=c)
+    ask(
+        stored,
+        f"{accepted} WHERE a.uid = $a AND b.uid = $b SET m.by = 'kim', m.status = 'rejected'"
+        " CREATE (:Ractgraph:Decision {uid: '#decision:1', id: '1', source_uid: $b, target_uid: $a,"
+        " verdict: 'accepted', by: 'kim', via: 'cypher', at: datetime('2020-01-01T00:00Z')})",
+        a=a,
+        b=b,
+    )
+    with ractgraph.connect(stored.settings) as opened:
+        history = ractgraph.list_decisions(opened, history=True)
+    last = [d for d in history if {d.source_uid, d.target_uid} == {a, b}][-1]
+    assert (last.verdict, last.by) == ("rejected", "unknown")
+    assert not any(decision.note == "in no Decision" for decision in history)
+    assert ("in no Decision",) in ask(stored, "MATCH ()-[m]->() RETURN m.earlier_note")
 
 
 def test_a_history_file_with_answers_as_text_imports(graph, tmp_path):

@@ -4,16 +4,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ractgraph.catalog.corrections import corrected
+from ractgraph.catalog.corrections import KEY_TOPICS, correct_stored
 from ractgraph.errors import RactgraphError
-from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.review.files.sheets import MAX_DECISIONS
 from ractgraph.sources.grid import MAX_LINE_LENGTH, WORKBOOK_SUFFIXES
 from ractgraph.sources.text import open_text, reading
 from ractgraph.store import Graph, Transaction, decisions
-from ractgraph.store import schemas as store
 
 
 def is_history(path: Path, encoding: str | None) -> bool:
@@ -44,7 +42,8 @@ def record_history(graph: Graph, history: list[Decision]) -> list[Decision]:
     """Record those that are new, each at its own time, and return them."""
 
     def write(tx: Transaction) -> list[Decision]:
-        known = {decision.id: decision for decision in decisions.history(tx)}
+        past = decisions.history(tx)
+        known = {decision.id: decision for decision in past}
         for decision in history:
             same = known.get(decision.id, decision)
             if (same.subject, same.verdict) != (decision.subject, decision.verdict):
@@ -53,11 +52,7 @@ def record_history(graph: Graph, history: list[Decision]) -> list[Decision]:
                     "History can't be edited: decide again, or import a mapping CSV."
                 )
         new = [decision for decision in history if decision.id not in known]
-        held = standing(decisions.settle(tx, new))
-        for name in {name for d in new if d.topic == "key" for name in d.schemas}:
-            if before := store.find(tx, name):
-                after = store.in_stored_order(corrected(before, held))
-                store.write(tx, before, after, compare(before, after), None)
+        correct_stored(tx, standing(past), standing(decisions.settle(tx, new, past=past)))
         return new
 
     with graph.writer():
@@ -74,10 +69,10 @@ def _decision(line: str, where: str) -> Decision:
         raise RactgraphError(f"{where} is no decision ({cause}). {remedy}") from None
     if "id" not in decision.model_fields_set or decision.at is None:
         raise RactgraphError(f"{where} lacks the decision's `id` or its time `at`. {remedy}")
-    if decision.topic == "key" and decision.answer is None:
+    if decision.topic in KEY_TOPICS and decision.answer is None:
         raise RactgraphError(f"{where} lacks the key's `answer`. {remedy}")
     ends = decision.source_uid, decision.target_uid
     whole = all(uid == make_uid(*split_uid(uid)) for uid in ends)
-    if not whole or len(decision.schemas) != (1 if decision.topic == "key" else 2):
+    if not whole or len(decision.schemas) != (1 if decision.topic in KEY_TOPICS else 2):
         raise RactgraphError(f"{where} pairs {ends[0]} with {ends[1]}, which can't be. {remedy}")
     return decision
