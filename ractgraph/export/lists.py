@@ -36,6 +36,7 @@ def export_matches(
     samples: bool = False,
 ) -> int:
     """Write each match once, as CSV, JSON or a review workbook, and return how many."""
+    _keep_edits(graph, out)
     if _suffix(out) == ".xlsx" and not as_json:
         from ractgraph.review.files.workbook import export_workbook
 
@@ -52,6 +53,7 @@ def export_candidates(
     as_json: bool = False,
 ) -> int:
     """Write every source column's shortlist, and return how many rows."""
+    _keep_edits(graph, out)
     return _export(lambda: results.candidates(graph, source, target), _PAIR_FIELDS, out, as_json)
 
 
@@ -78,6 +80,13 @@ def export_decisions(
     chosen = [d for d in history if d.schemas <= named or d.schemas >= named]
     write_text(out, (_json(decision) + "\n" for decision in chosen))
     return len(chosen)
+
+
+def _keep_edits(graph: Graph, out: Out) -> None:
+    if _suffix(out) in (".xlsx", ".csv") and (path := Path(out or "").expanduser()).is_file():
+        from ractgraph.review.files.apply import keep_edits
+
+        keep_edits(graph, path)
 
 
 def _suffix(out: Out) -> str:

@@ -1,5 +1,6 @@
 """Recording what a file asks for, unless someone has decided otherwise."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +12,11 @@ from ractgraph.model.records import Decision
 from ractgraph.model.rules import Rulings
 from ractgraph.review.files.cells import note_digest
 from ractgraph.review.files.finder import Finder
+from ractgraph.review.files.headings import find_fields, is_mapping_header
 from ractgraph.review.files.history import is_history, read_history, record_history
 from ractgraph.review.files.sheets import OTHER_SCHEMAS, ImportedRow, SheetReader
 from ractgraph.review.verdicts import Latest, take_step
+from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
 
@@ -75,9 +78,24 @@ def import_decisions(
     return result
 
 
-def waiting_edits(graph: Graph, workbook: Path) -> int:
-    """How many changed rows of a review workbook have never been imported."""
-    imported_rows = [row for row in _reader(graph, None, None).read(workbook) if row.in_workbook]
+def keep_edits(graph: Graph, out: Path) -> None:
+    """Refuse to replace a file that holds decisions which were never imported."""
+    try:
+        grids = read_grids(out, None, is_mapping_header)
+        fields = {field for grid in grids for field in find_fields(grid.header)}
+    except RactgraphError:
+        return
+    is_reviewed = "source_column" in fields and fields & {"decision", "approved", "exported"}
+    if is_reviewed and (count := _waiting_edits(graph, out)):
+        raise RactgraphError(
+            f"{out} holds decisions that were never imported ({count:,}). "
+            "Name another file, or import them first.",
+            shlex.join(["ractgraph", "import", str(out)]),
+        )
+
+
+def _waiting_edits(graph: Graph, file: Path) -> int:
+    imported_rows = _reader(graph, None, None).read(file)
     past = defaultdict(list)
     for decision in graph.read(decisions.history):
         past[decision.subject].append(decision)

@@ -22,6 +22,7 @@ from ractgraph.review.files.headings import (
     find_fields,
     is_mapping_header,
 )
+from ractgraph.review.files.struck import struck_rows
 from ractgraph.review.files.verdict_columns import VerdictColumns
 from ractgraph.sources.grid import Grid, heading, read_grids
 
@@ -50,6 +51,7 @@ class _Row:
     line: list[str]
     cells: dict[str, str]  # by field
     ends: tuple[Names, Names]
+    is_struck: bool
 
 
 class SheetReader:
@@ -132,6 +134,11 @@ class SheetReader:
                 continue
             if found.decision.verdict == "accepted":
                 columns.check_accepting(row.line, row.where)
+                if row.is_struck:
+                    raise RactgraphError(
+                        f"{row.where} is struck through. Delete it, reject it in a column headed "
+                        "`decision`, or take the line away."
+                    )
             yield found
 
     def _edited(self, row: _Row, columns: VerdictColumns, was: Exported | None) -> ImportedRow:
@@ -196,11 +203,13 @@ def _check_header(grid: Grid, fields: dict[str, int]) -> None:
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[_Row]:
     text = from_csv_text if grid.sheet is None else str
+    names = [fields[f"{side}_column"] for side in SIDES]
+    struck = struck_rows(grid.path, grid.sheet, names) if grid.sheet else set()
     for number, row in grid.rows():
         if row != grid.header:
             cells = {field: text(row[position]) for field, position in fields.items()}
             source, target = (Names(*(cells.get(f"{s}_{p}", "") for p in PARTS)) for s in SIDES)
-            yield _Row(grid.where(number), row, cells, (source, target))
+            yield _Row(grid.where(number), row, cells, (source, target), number in struck)
 
 
 def _exported(row: _Row) -> Exported | None:

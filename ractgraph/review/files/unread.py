@@ -18,15 +18,17 @@ _HEADINGS = {
     "describing": "type datatype kind length size width precision scale format unit position "
     "description desc definition meaning beschreibung datentyp owner steward author analyst "
     "reviewer assignee team domain area module project wave sprint priority ticket version date id "
-    "row line seq index constraint reference",
+    "row line seq index constraint reference note comment remark",
     "filling": "name data value business mapping match subject max is not of y n no number last",
 }
 _ABOUT_DATA, _DESCRIBING, _FILLING = (set(words.split()) for words in _HEADINGS.values())
 _OVER_ROW_NUMBERS = frozenset(("no", "nr", "number", "unnamed", "0"))
 _WHO_OR_WHEN = ("by", "on", "at", "date")
 _DATE_TICKET_OR_ADDRESS = re.compile(
-    r"\d{1,4}([-./])\d\d?\1\d{1,4}(?:[ T].*)?|[A-Z]{2,}-\d+|[^\s@]+@[^\s@]+|https?://\S+"
+    r"\d{1,4}([-./])\d\d?\1\d{1,4}(?:[ T].*)?|\d\d?\W+\w{3,9}\W+\d{2,4}|\w{3,9}\W+\d\d?\W+\d{4}"
+    r"|[A-Z]{2,}-\d+|[^\s@]+@[^\s@]+|https?://\S+"
 )
+_ROW_NUMBER = re.compile(r"\d+(?:[.,]0*)?")
 
 
 def might_hold_verdicts(heading: str, cells: Sequence[str]) -> bool:
@@ -44,7 +46,7 @@ def might_hold_verdicts(heading: str, cells: Sequence[str]) -> bool:
     # An empty cell beside full ones is a mark too, whatever the full ones hold.
     if not all(cells) or any(map(calls_it_wrong, words)) or any(map(calls_it_wrong, cells)):
         return True
-    if all(map(str.isdecimal, cells)):
+    if all(map(_ROW_NUMBER.fullmatch, cells)):
         rises = all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
         return not (rises and (len(cells) > 2 or _OVER_ROW_NUMBERS.issuperset(words)))
     if len(words) > 1 and words[-1] in _WHO_OR_WHEN:

@@ -1,6 +1,5 @@
 """Matches as a workbook to review in, which `import` reads back."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,7 @@ from ractgraph.model.records import ColumnPair, Decision, match_subject
 from ractgraph.model.schema import Column, Schema
 from ractgraph.plumbing.files import writing
 from ractgraph.plumbing.garbage import collecting_seldom
-from ractgraph.review.files.apply import waiting_edits
 from ractgraph.review.files.cells import EXPORTED_HEADING, OWN_DETAILS, Exported, note_digest
-from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, Transaction, decisions, results, schemas
 
 MAX_ROWS = 200_000
@@ -28,8 +25,6 @@ _WIDTHS = {"score": 8, "rank": 7, "decision": 12, "kind": 11, "note": 30, "reaso
 def export_workbook(
     graph: Graph, out: Path, source: str | None, target: str | None, samples: bool
 ) -> int:
-    _keep_edits(graph, out)
-
     def read(tx: Transaction) -> tuple[list[ColumnPair], list[Decision], list[Schema]]:
         matches = results.read_matches(tx, source, target)
         if len(matches) > MAX_ROWS:
@@ -54,19 +49,6 @@ def export_workbook(
     with writing(out) as file, Workbook(file, {"in_memory": True}) as book:
         _write(book, [*header, EXPORTED_HEADING], rows)
     return len(rows)
-
-
-def _keep_edits(graph: Graph, out: Path) -> None:
-    try:
-        ours = out.is_file() and any(EXPORTED_HEADING in grid.header for grid in read_grids(out))
-    except RactgraphError:
-        return
-    if ours and (count := waiting_edits(graph, out)):
-        raise RactgraphError(
-            f"{out} holds decisions that were never imported ({count:,}). "
-            "Name another file, or import them first.",
-            shlex.join(["ractgraph", "import", str(out)]),
-        )
 
 
 def _row(match: ColumnPair, held: Decision | None, columns: dict[str, Column]) -> dict[str, Any]:

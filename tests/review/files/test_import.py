@@ -354,3 +354,25 @@ def test_ignore_names_a_column_that_holds_no_decisions(cli, stored, tmp_path):
         "Recorded: 2 accepted.",
         "Ignored the columns: Batch, Label.",
     ]
+
+
+def test_a_row_that_is_struck_through_is_not_accepted(stored, tmp_path):
+    book = openpyxl.Workbook()
+    for line in ("Mapping", "", HEADER, EMAIL_ROW, TOTAL_ROW):
+        book.active.append([None, *line.split(",")])
+    book.active["D5"].font = openpyxl.styles.Font(strike=True)
+    book.save(tmp_path / "m.xlsx")
+    with pytest.raises(RactgraphError, match="row 5 is struck through"):
+        import_decisions(stored, tmp_path / "m.xlsx")
+    assert not verdicts(stored)
+
+
+def test_an_export_does_not_overwrite_decisions_added_to_a_csv_file(matched, tmp_path):
+    export_matches(matched, path := tmp_path / "m.csv", "shop", "crm")
+    header, first, *_ = path.read_text().splitlines()
+    path.write_text(f"{header},decision\n{first},rejected\n")
+    for export in (export_matches, export_candidates):
+        with pytest.raises(RactgraphError, match="never imported"):
+            export(matched, path)
+    import_decisions(matched, path)
+    assert export_matches(matched, path)
