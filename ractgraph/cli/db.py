@@ -78,7 +78,7 @@ def backup(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the whole graph to one file and print its path. Neo4j pauses meanwhile."""
+    """Write the whole graph to one file and print its path. Neo4j pauses briefly."""
     from ractgraph import Settings, server
 
     written = server.backup(Settings(), file)

@@ -1,12 +1,14 @@
 """Backups of the local server, in the format of `neo4j-admin database dump`.
 
-Neo4j Community dumps only a stopped database, so both directions pause the server.
+Both directions pause the server, to copy or to swap its files. What is dumped is a clean copy of
+the graph, which two scratch servers make from those files.
 """
 
 import logging
 import os
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +16,8 @@ from tempfile import mkstemp
 
 from ractgraph.errors import RactgraphError
 from ractgraph.server import process
-from ractgraph.server.home import DATABASE, Home
+from ractgraph.server.copying import copy_graph
+from ractgraph.server.home import DATABASE, Home, write_private
 from ractgraph.server.java import Java
 
 log = logging.getLogger(__name__)
@@ -36,8 +39,10 @@ def backup(home: Home, file: Path | None) -> Path:
         if not file or file.is_dir():
             file = _new_name(file or home.backups, "ractgraph", ".dump")
         java = Java.prepare(home.settings)
-        with _paused(home):
-            _dump(home, java, file)
+        with _scratch_homes(home) as (source, target):
+            with _paused(home):
+                _copy_files(home, source)
+            _dump(source, target, java, file)
     return file
 
 
@@ -68,7 +73,9 @@ def restore(home: Home, file: Path) -> Path | None:
 def _keep_present_graph(home: Home, java: Java) -> Path:
     file = _new_name(home.backups, "before-restore", ".dump")
     try:
-        _dump(home, java, file)
+        with _scratch_homes(home) as (source, target):
+            _copy_files(home, source)
+            _dump(source, target, java, file)
     except RactgraphError:
         process.require_room(home)
         # A damaged store is the usual reason to restore, so it must not stand in the way.
@@ -78,19 +85,39 @@ def _keep_present_graph(home: Home, java: Java) -> Path:
     return file
 
 
-def _dump(home: Home, java: Java, file: Path) -> None:
-    with _scratch(home, "dumping") as folder:
-        dump = ("database", "dump", DATABASE, f"--to-path={folder.name}", "--overwrite-destination")
-        if java.admin(home.root, *dump):
-            # After a crash, only the server can replay its log.
-            process.ensure_running(home)
-            process.terminate(home)
-            if cause := java.admin(home.root, *dump):
-                process.require_room(home)
-                raise RactgraphError(
-                    f"Could not back up the graph: {cause}. See {home.log.parent}."
-                )
-        _copy_private(folder / f"{DATABASE}.dump", file)
+@contextmanager
+def _scratch_homes(home: Home) -> Iterator[tuple[Home, Home]]:
+    homes = home.scratch_homes()
+    try:
+        for scratch in homes:
+            scratch.create()
+        yield homes
+    finally:
+        process.clear_scratch(home)
+
+
+def _copy_files(home: Home, source: Home) -> None:
+    """The server must be stopped. After a crash, the scratch server replays the log."""
+    shutil.copytree(home.data, source.data)
+    if password := home.password():
+        write_private(source.password_file, password)
+
+
+def _dump(source: Home, target: Home, java: Java, file: Path) -> None:
+    log.info("Making a clean copy of the graph, without what was deleted from it.")
+    try:
+        with ThreadPoolExecutor() as pool:
+            old, new = pool.map(process.ensure_running, (source, target))
+    except RactgraphError as error:
+        cause = error.problem.partition(". See ")[0]  # a log that goes with the scratch folder
+        raise RactgraphError(f"Could not back up the graph. {cause.rstrip('.')}.") from error
+    copy_graph(old, new)
+    process.terminate(source)
+    process.terminate(target)
+    if failure := java.admin(target.root, "database", "dump", DATABASE, "--to-path=backups"):
+        process.require_room(target)
+        raise RactgraphError(f"Could not back up the graph: {failure}.")
+    _copy_private(target.backups / f"{DATABASE}.dump", file)
 
 
 def _copy_private(source: Path, target: Path) -> None:

@@ -26,6 +26,7 @@ class Home:
     """The folder `neo4j` in RACTGRAPH_HOME."""
 
     settings: Settings
+    is_scratch: bool = False  # its server lives only as long as a backup takes
 
     def __post_init__(self) -> None:
         # Resolved, so that every spelling of the path names the same process.
@@ -33,6 +34,7 @@ class Home:
         self.data = self.root / "data"
         self.replaced_data = self.root / "data.replaced"
         self.backups = self.root / "backups"
+        self.copying = self.root / "copying"
         self.log = self.root / "logs" / "console.log"
         self.fault_log = self.root / "logs" / "faults.log"
         self.password_file = self.root / "password"
@@ -54,6 +56,14 @@ class Home:
         self.root.chmod(0o700)
         for name in ("backups", "conf", "logs", "web"):
             (self.root / name).mkdir(exist_ok=True)
+
+    def scratch_homes(self) -> tuple["Home", "Home"]:
+        """Where a backup opens the graph's files, and where it builds their clean copy."""
+        source, target = (
+            Home(self.settings.model_copy(update={"home": self.copying / name}), is_scratch=True)
+            for name in ("source", "target")
+        )
+        return source, target
 
     def has_graph(self) -> bool:
         return (self.data / "databases" / DATABASE).is_dir()

@@ -35,6 +35,7 @@ def exclusive(home: Home) -> Iterator[None]:
         home.create()
         with FileLock(home.control_lock):
             home.settle_data()
+            clear_scratch(home)
             yield
     except OSError as error:
         place = error.filename or "Neo4j's files"
@@ -75,6 +76,14 @@ def terminate(home: Home) -> bool:
     raise RactgraphError(f"The local Neo4j does not stop. End process {process.pid} yourself.")
 
 
+def clear_scratch(home: Home) -> None:
+    """End a backup's servers and delete their files, also those that a killed command left."""
+    if home.copying.exists():
+        for scratch in home.scratch_homes():
+            terminate(scratch)
+        shutil.rmtree(home.copying, ignore_errors=True)
+
+
 def require_room(home: Home) -> None:
     if shutil.disk_usage(home.root).free < _NEEDED_BYTES:
         raise RactgraphError(f"The disk that holds {home.root} is full. Free some space for Neo4j.")
@@ -85,7 +94,8 @@ def _launch(home: Home) -> None:
     terminate(home)
     require_room(home)
     java = Java.prepare(home.settings)
-    log.info("Starting the local Neo4j. It stays up until `ractgraph db stop`.")
+    if not home.is_scratch:
+        log.info("Starting the local Neo4j. It stays up until `ractgraph db stop`.")
     known_damage = home.damaged_logs()
     for _ in range(3):
         ports = config.choose_ports(home.ports())
@@ -102,7 +112,8 @@ def _launch(home: Home) -> None:
                     "Check your last change. The unreadable bytes are in %s",
                     damaged,
                 )
-            archive.build_in_background(home, java)
+            if not home.is_scratch:
+                archive.build_in_background(home, java)
             return
         # Try again only where another program took a port while Java was loading.
         if "Address already in use" not in _read(home.log):

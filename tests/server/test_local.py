@@ -109,7 +109,20 @@ def test_recovery_from_a_disk_that_fills_during_a_commit(local, cypher):
 
 
 def test_backup_after_a_crash_and_restore(local, db, cypher, tmp_path):
-    cypher("CREATE (:Note {text: 'old'})")
+    cypher("CREATE CONSTRAINT one_text FOR (n:Note) REQUIRE n.text IS UNIQUE")
+    cypher("CREATE FULLTEXT INDEX `all texts` FOR (n:Note) ON EACH [n.text]")
+    cypher(
+        "CREATE (n:Note:`odd ``label` {text: 'old', at: datetime('2020-01-02T03:04:05.123456789"
+        "[Europe/Oslo]'), span: duration('P1M2DT3S'), place: point({latitude: 1, longitude: 2})})"
+        "-[:`SEE ALSO` {none: [], shares: [1.0, 2.5], large: 9007199254740993}]->(),"
+        " (n)-[:SELF]->(n), (n)-[:SELF]->(n)"
+    )
+    contents = [
+        "MATCH (n:Note)-[r]->(m) RETURN [labels(n), properties(n), type(r), properties(r), n = m]"
+        " ORDER BY type(r)",
+        "SHOW INDEXES YIELD * WHERE type <> 'LOOKUP' RETURN createStatement ORDER BY name",
+    ]
+    before = list(map(cypher, contents))
     crash(local)
     file = tmp_path / "my graph.dump"
     db("backup", file)
@@ -129,7 +142,8 @@ def test_backup_after_a_crash_and_restore(local, db, cypher, tmp_path):
     previous = server.restore(local, file)
     assert previous.suffix == ".dump" and mode(previous) == 0o600
     assert server.status(local).running and server.locate(local) == endpoint
-    assert cypher("MATCH (n:Note) RETURN n.text") == ["old"]
+    assert list(map(cypher, contents)) == before and len(before[0]) == 3
+    assert not Home(local).copying.exists()
 
 
 @pytest.mark.parametrize(("new_is_in_place", "kept"), [(False, "old"), (True, "new")])
