@@ -21,7 +21,7 @@ class RactgraphError(Exception):
 
 
 class ConfirmationNeeded(RactgraphError):
-    """The change would take columns with decisions out of the graph, and nobody has agreed."""
+    """The change drops decided columns or replaces a schema's origin, and nobody has agreed."""
 
     def __init__(self, consequence: str) -> None:
         super().__init__(f"{consequence} Nothing was changed; add --yes (yes=True) to go on.")

@@ -120,7 +120,7 @@ def main() -> None:
         steps: dict[str, Callable[[int], Arguments]] = {
             "import": import_step,
             "match": lambda n: ["match", "a", "b", "--top-k", str(60 + n % 2)],
-            "ingest": lambda n: ["ingest", "c", given.sources[n % 2]],
+            "ingest": lambda n: ["ingest", "c", given.sources[n % 2], "--yes"],
         }
         try:
             finish(["match", *(f"{name}={path}" for name, path in named)])

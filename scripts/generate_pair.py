@@ -15,7 +15,7 @@ from random import Random
 
 from ractgraph.model.schema import Schema
 from ractgraph.model.words import english
-from scripts.training.corpus import read_dumps
+from scripts.training.corpus import UNMASKED, read_dumps
 from scripts.training.design import Designer, Field, Plan
 from scripts.training.fabrication import Labelled, label
 from scripts.training.style import Style
@@ -92,7 +92,9 @@ def generate(schemas: list[Schema], columns: int, seed: int) -> Labelled:
                 plans[side].append(plan)
                 sizes[side] += len(plan.fields)
         copy += 1
-    return label({side: (_trimmed(plans[side], columns), styles[side]) for side in SIDES}, None)
+    return label(
+        {side: (_trimmed(plans[side], columns), styles[side]) for side in SIDES}, None, UNMASKED
+    )
 
 
 def _dictionary(schema: Schema) -> list[list[str]]:

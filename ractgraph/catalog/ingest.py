@@ -1,20 +1,27 @@
 """Loading, updating and removing schemas."""
 
 import json
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ractgraph.catalog.replace import ask_first, replace_schema
-from ractgraph.errors import RactgraphError
+from ractgraph.errors import ConfirmationNeeded, RactgraphError
+from ractgraph.matching import caches
 from ractgraph.model.changes import Changes
 from ractgraph.model.records import standing
 from ractgraph.model.schema import Schema, make_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.sources import ReadOptions, Source, read_schema
+from ractgraph.sources.draft import REMEMBERED
+from ractgraph.sources.origins import continues, origin_of
 from ractgraph.store import Graph, Transaction, decisions, runs
 from ractgraph.store import schemas as store
 from ractgraph.store.schemas import StoredSchema
 
 MAX_SCHEMA_NAME_LENGTH = 100
+
+log = logging.getLogger(__name__)
 
 
 @collecting_seldom()
@@ -25,25 +32,76 @@ def ingest(
     options: ReadOptions | None = None,
     yes: bool = False,
 ) -> Changes:
-    """Load one schema from its sources, or update it.
+    """Load one schema from its sources, or update it. It keeps the options that it was read with.
 
-    Raises ConfirmationNeeded, unless `yes`, where columns with decisions would go.
+    Raises ConfirmationNeeded, unless `yes`, where columns with decisions would go, or where the
+    schema was read from somewhere else.
     """
     check_name(name)
-    options = options or ReadOptions()
-    schema = read_schema(*sources, name=name, options=options, settings=graph.settings)
-    return save(graph, [(schema, options)], yes)[0][1]
+    with graph.writer():
+        stored = graph.read(store.stored).get(name)
+        return save(graph, [read_again(graph, name, sources, options, stored)], yes)[0][1]
+
+
+def read_again(
+    graph: Graph,
+    name: str,
+    sources: Sequence[Source],
+    given: ReadOptions | None,
+    stored: StoredSchema | None,
+) -> tuple[Schema, ReadOptions]:
+    """Read under the options in force, so that nothing that was left out comes back unasked."""
+    given, earlier = given or ReadOptions(), options_of(stored)
+    if stored and not continues(stored.origin, origin_of(sources)):
+        earlier = replace(earlier, allow=())  # that was said of other data
+    options = given.after(earlier)
+    if kept := [option for option in REMEMBERED if vars(options)[option] != vars(given)[option]]:
+        log.info(
+            "%s keeps its earlier options: %s. `--reset %s` lifts that one.",
+            name,
+            ", ".join(f"{option}={vars(options)[option]!r}" for option in kept),
+            kept[0].replace("_", "-"),
+        )
+    return read_schema(*sources, name=name, options=options, settings=graph.settings), options
 
 
 def save(
     graph: Graph, read: Sequence[tuple[Schema, ReadOptions]], yes: bool
 ) -> list[tuple[Schema, Changes]]:
     """Write all the schemas or none. Returns them as stored, with people's key corrections."""
+
+    def write(tx: Transaction) -> tuple[list[tuple[Schema, Changes]], bool]:
+        saved, consequences, hides = [], [], False
+        for schema, options in read:
+            if not yes and (change := _change_of_origin(tx, schema)):
+                consequences.append(change)
+            readable = store.readable(tx, schema.name)
+            try:
+                saved.append(replace_schema(tx, schema, options, yes))
+            except ConfirmationNeeded as needed:
+                consequences.append(needed.consequence)
+            hides |= bool(readable and readable - store.readable(tx, schema.name))
+        if consequences:  # all at once, since one yes agrees to them all
+            raise ConfirmationNeeded(" ".join(consequences))
+        return saved, hides
+
     with graph.writer():
         runs.tidy(graph)
-        return graph.write(
-            lambda tx: [replace_schema(tx, schema, options, yes) for schema, options in read]
-        )
+        saved, hides = graph.write(write)
+        if hides:
+            caches.clear(graph.settings.home)
+    return saved
+
+
+def _change_of_origin(tx: Transaction, schema: Schema) -> str | None:
+    old = store.last_origin(tx, schema.name)
+    if continues(old, schema.origin):
+        return None
+    return (
+        f"The schema {schema.name} was read from {old}, and would now be read from "
+        f"{schema.origin}. Any decisions on it will apply to the new source. If that belongs to "
+        "another project, choose another name."
+    )
 
 
 def schemas(graph: Graph) -> list[StoredSchema]:
@@ -54,16 +112,21 @@ def schemas(graph: Graph) -> list[StoredSchema]:
 def remove(graph: Graph, name: str, yes: bool = False) -> None:
     """Remove a schema and its results. Decisions stay, and come back with it."""
 
-    def drop(tx: Transaction) -> None:
+    def drop(tx: Transaction) -> bool:
         schema = store.load(tx, name)
         held = standing(decisions.settle(tx, scope=[make_uid(name)]))
         if not yes:
             ask_first(held, [*schema.table_uids(), *schema.column_uids()])
+        had_values = bool(store.readable(tx, name))
         store.drop(tx, schema)
+        if any(name in decision.schemas for decision in held):
+            store.keep_origin(tx, schema)
+        return had_values
 
     with graph.writer():
         runs.tidy(graph)
-        graph.write(drop)
+        if graph.write(drop):
+            caches.clear(graph.settings.home)
 
 
 def check_name(name: str) -> None:
@@ -75,7 +138,6 @@ def check_name(name: str) -> None:
         )
 
 
-def options_of(stored: StoredSchema) -> ReadOptions:
+def options_of(stored: StoredSchema | None) -> ReadOptions:
     """The options that a schema was last read with."""
-    values = json.loads(stored.read_options or "{}")
-    return ReadOptions(**values | {k: tuple(values.get(k, ())) for k in ("include", "exclude")})
+    return ReadOptions(**json.loads((stored and stored.read_options) or "{}"))

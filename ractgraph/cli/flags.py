@@ -66,31 +66,47 @@ def _for_research(text: str) -> Any:
 
 
 def reading(
-    no_samples: Annotated[bool, _for_reading("Read no rows at all.", "--no-samples")] = False,
+    samples: Annotated[
+        bool | None, _for_reading("Sample rows, or read none at all.", "--samples/--no-samples")
+    ] = None,
     no_infer_keys: Annotated[
         bool, _for_reading("Don't guess keys where none are declared.", "--no-infer-keys")
     ] = False,
     include: Annotated[list[str] | None, _for_reading("Only tables like this: 'sales.*'.")] = None,
     exclude: Annotated[list[str] | None, _for_reading("No tables like this: '*_bak'.")] = None,
+    allow: Annotated[
+        list[str] | None, _for_reading("Keep readable the values of columns like 'parts.*'.")
+    ] = None,
     views: Annotated[bool, _for_reading("Read a database's views too.", "--views")] = False,
     read_as: Annotated[
         Literal["dictionary", "data"] | None,
         _for_reading("Whether a CSV file or a sheet lists columns or holds rows of data."),
     ] = None,
     encoding: Annotated[str | None, _for_reading("The text encoding; else it is detected.")] = None,
-    timeout: Annotated[float, _for_reading("Seconds for each database query.", min=0.001)] = 30.0,
+    timeout: Annotated[
+        float | None, _for_reading("Seconds for each database query. [default: 30]", min=0.001)
+    ] = None,
+    reset: Annotated[
+        list[str] | None,
+        _for_reading("A stored schema keeps these options. Lift one: exclude, allow, views..."),
+    ] = None,
 ) -> "ReadOptions":
     from ractgraph.sources import ReadOptions
 
+    lifted = [name.replace("-", "_").removeprefix("no_") for name in reset or ()]
+    # Given at their defaults, these two would count as not given.
+    stated = {"samples": samples, "timeout": timeout}
     return ReadOptions(
-        samples=not no_samples,
+        samples=samples is not False,
         infer_keys=not no_infer_keys,
         include=tuple(include or ()),
         exclude=tuple(exclude or ()),
+        allow=tuple(allow or ()),
         views=views,
         read_as=read_as,
         encoding=encoding,
-        timeout=timeout,
+        timeout=timeout or ReadOptions.timeout,
+        reset=(*lifted, *(name for name, value in stated.items() if value is not None)),
     )
 
 

@@ -39,6 +39,8 @@ def inspect(sources: Sources, read: "ReadOptions", as_json: Json = False) -> Non
                 for c in table["columns"]
             ],
         )
+    if any(c["masked"] == "other" for table in schema["tables"] for c in table["columns"]):
+        say("Values not known to be harmless are shown as shapes. `--allow COLUMN` shows them.")
     return None
 
 
@@ -72,7 +74,9 @@ def _keys(table: dict[str, Any], column: str) -> str:
 
 
 def _samples(column: dict[str, Any]) -> str:
-    masked = f"(masked: {column['masked']}) " if column["masked"] else ""
+    masked = {None: "", "other": "(masked) "}.get(
+        column["masked"], f"(masked: {column['masked']}) "
+    )
     values = ", ".join(column["samples"][:3])
     return masked + (values if len(values) <= 45 else values[:42] + "...")
 

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from ractgraph.store import Graph
 
 T = TypeVar("T")
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask where decided columns would go.")]
+Yes = Annotated[
+    bool,
+    typer.Option("--yes", "-y", help="Don't ask where decided columns go or an origin changes."),
+]
 
 
 def import_graph_quickly() -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ractgraph.errors import RactgraphError
+from ractgraph.matching.caches import MODELS
 from ractgraph.matching.encoding.encoder import Encoder, Map
 from ractgraph.matching.table_model.model import TableModel, cached
 from ractgraph.plumbing.extras import require_extra
@@ -27,7 +28,7 @@ class Resources:
         return Encoder(name, self.settings.home, self.settings.cache, self.map)
 
     def model(self, key: str, train: Callable[[], TableModel]) -> TableModel:
-        return cached(self.settings.home / "models", key, train)
+        return cached(self.settings.home / MODELS, key, train)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

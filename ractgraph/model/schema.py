@@ -11,7 +11,8 @@ from ractgraph.model.types import ColumnType, read_type
 MAX_SAMPLES = 20
 MAX_NAME_LENGTH = 500
 
-Masking = Literal["secret", "email", "phone", "person", "address", "birth_date"]
+# "other": of no known kind, and with no reason to think it harmless.
+Masking = Literal["secret", "email", "phone", "person", "address", "birth_date", "other"]
 ValueKind = Literal["integer", "decimal", "date", "boolean", "url", "text"]
 
 _PLAIN = re.compile(r"[A-Za-z0-9_]+")
@@ -41,7 +42,7 @@ class Profile(BaseModel):
     punctuation: float
     special: float
     digits: float
-    # Only for numbers and dates (as days since 1970), and never for a masked column.
+    # Only for numbers and dates (as days since 1970), and only rough where a value is masked.
     minimum: float | None = None
     maximum: float | None = None
     mean: float | None = None

@@ -110,7 +110,8 @@ class Panels:
 def _samples(column: ColumnFacts) -> str:
     samples = ", ".join(column.samples)
     if column.masked:
-        return f"masked {column.masked.replace('_', ' ')}{': ' * bool(samples)}{samples}"
+        kind = "" if column.masked == "other" else " " + column.masked.replace("_", " ")
+        return f"masked{kind}{': ' * bool(samples)}{samples}"
     return samples or "no samples"
 
 

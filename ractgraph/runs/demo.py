@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ractgraph.catalog.ingest import save
+from ractgraph.catalog.inputs import STORED
 from ractgraph.errors import RactgraphError
 from ractgraph.model.options import MatchOptions
 from ractgraph.runs.pipeline import MatchResult, match
@@ -30,6 +31,6 @@ def demo(graph: Graph) -> MatchResult:
                 raise RactgraphError(f"The demo needs the name {schema.name}. Rename that schema.")
         warm_up(graph.settings, options)
         saved = save(graph, [(schema, ReadOptions()) for schema in examples], yes=False)
-        result = match(graph, *(schema.name for schema in examples), options=options)
+        result = match(graph, *(STORED + schema.name for schema in examples), options=options)
     result.ingested = [changes for _, changes in saved]
     return result

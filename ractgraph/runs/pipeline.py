@@ -9,7 +9,7 @@ from typing import Literal
 
 from ractgraph.catalog.ingest import save
 from ractgraph.catalog.ingest import schemas as stored_schemas
-from ractgraph.catalog.inputs import Input, read_inputs
+from ractgraph.catalog.inputs import STORED, Input, read_inputs
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.changes import Changes
 from ractgraph.model.options import MatchOptions
@@ -47,12 +47,15 @@ def match(
 ) -> MatchResult:
     """Match stored schemas, sources or (name, source) pairs; with none, every stored schema.
 
+    A name that is also a path means the path, unless it is written as `stored:NAME`.
     Raises ConfirmationNeeded, unless `yes`, where reading a source again drops decided columns.
     """
     start = perf_counter()
     options = options or graph.settings.match
     with graph.writer():
-        names, fresh = read_inputs(graph, inputs, read)
+        names, fresh = read_inputs(graph, inputs, target, read)
+        if target is not None and target not in names:
+            target = target.removeprefix(STORED)
         names = _with_target(graph, names, target)
         directions = [(a, b) for a, b in permutations(names, 2) if target in (None, b)]
         _check_size(graph, names, directions, [schema for schema, _ in fresh])

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from threading import Event
 
+from ractgraph.catalog.inputs import STORED
 from ractgraph.errors import RactgraphError
 from ractgraph.model.options import MatchOptions
 from ractgraph.runs.pipeline import MatchResult, match
@@ -53,5 +54,6 @@ def _rematch(graph: Graph) -> list[MatchResult]:
                 names |= uncovered
             options = MatchOptions(**run.settings)
             target = run.target if run.target in names else None
-            results.append(match(graph, *sorted(names), target=target, options=options))
+            inputs = [STORED + name for name in sorted(names)]
+            results.append(match(graph, *inputs, target=target, options=options))
         return results

@@ -3,30 +3,54 @@
 import re
 import secrets
 import unicodedata
+from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import NamedTuple
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.schema import MAX_SAMPLES, Column, Table
-from ractgraph.sources.draft import MAX_VALUE_LENGTH, Draft
+from ractgraph.model.schema import MAX_SAMPLES, Column, Masking, Table
+from ractgraph.sources.draft import MAX_VALUE_LENGTH, Draft, ReadOptions
 from ractgraph.sources.masking import TableMasker
+from ractgraph.sources.masking.harmless import Harmless
+from ractgraph.sources.masking.values import find_sensitive
 from ractgraph.sources.profile import make_profile
 from ractgraph.sources.rows import spread
-from ractgraph.sources.spelling import read_values
+from ractgraph.sources.spelling import Reading, read_values
 
 MAX_SAMPLE_LENGTH = 80
-_CHECKED_VALUES = 2 * MAX_SAMPLES
+_CHECKED_VALUES = 40  # enough to recognise a column by
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def describe(draft: Draft, key: bytes) -> Table:
+class _Sampled(NamedTuple):
+    values: list[str]
+    nulls: int
+    reading: Reading
+    known_as: Masking | None
+
+
+def describe(draft: Draft, key: bytes, options: ReadOptions | None = None) -> Table:
     """The draft's table with samples, masking and profiles. `key` has at most 32 bytes."""
-    masker = TableMasker(draft)
-    columns = [
-        _describe(column, draft.values.get(column.name) or [], masker, key)
-        for column in draft.table.columns
-    ]
-    return draft.table.model_copy(update={"columns": columns})
+    table, masker = draft.table, TableMasker(draft)
+    sampled = [_sampled(c, draft.values.get(c.name) or [], masker) for c in table.columns]
+    harmless = cache(
+        lambda: Harmless(table, masker.is_of_people or any(s.known_as for s in sampled))
+    )
+
+    def described(column: Column, found: _Sampled) -> Column:
+        if not found.values or found.known_as == "secret":
+            unchanged = found.known_as == column.masked
+            return column if unchanged else column.model_copy(update={"masked": found.known_as})
+        if options and options.allows(table.namespace, table.name, column.name):
+            shown = _without_secrets(set(found.values))
+        else:
+            shown = (
+                set() if found.known_as else harmless().values(column, found.values, found.reading)
+            )
+        return _with_samples(column, found, shown, key)
+
+    return table.model_copy(update={"columns": list(map(described, table.columns, sampled))})
 
 
 def sketch_key(home: Path) -> bytes:
@@ -55,26 +79,31 @@ def _no_key(path: Path, error: OSError) -> RactgraphError:
     )
 
 
-def _describe(column: Column, raw: list[str | None], masker: TableMasker, key: bytes) -> Column:
+def _sampled(column: Column, raw: list[str | None], masker: TableMasker) -> _Sampled:
     values = _clean(raw)
     if not values:
-        masked = column.masked or masker.by_name(column)
-        return column if masked == column.masked else column.model_copy(update={"masked": masked})
+        return _Sampled([], len(raw), Reading("text", {}), column.masked or masker.by_name(column))
     distinct = list(dict.fromkeys(values))
     reading = read_values(distinct)
-    # Only these can become samples, so the costly checks stop at them.
-    checked = spread(distinct, _CHECKED_VALUES)
-    masked, sensitive = masker.judge(column, checked, reading)
-    if masked == "secret":
-        return column.model_copy(update={"masked": masked, "samples": [], "profile": None})
-    for value in sensitive:
-        reading.standard.pop(value, None)  # a stray card number must not be the maximum
-    profile = make_profile(values, len(raw) - len(values), reading, masked, key)
+    known_as = masker.recognise(column, spread(distinct, _CHECKED_VALUES), reading)
+    return _Sampled(values, len(raw) - len(values), reading, known_as)
+
+
+def _without_secrets(values: set[str]) -> set[str]:
+    sensitive = find_sensitive(list(values), digests=False)
+    return {value for value in values if sensitive.get(value) != "secret"}
+
+
+def _with_samples(column: Column, found: _Sampled, shown: set[str], key: bytes) -> Column:
+    masked = None if shown else found.known_as or "other"
+    exact = shown.issuperset(found.values)
+    # An allowed column of phone numbers is sketched as a masked one, so that the two compare.
+    profile = make_profile(found.values, found.nulls, found.reading, found.known_as, key, exact)
     if masked:
         samples = list(profile.patterns)
     else:
-        safe = spread([value for value in checked if value not in sensitive], MAX_SAMPLES)
-        samples = list(dict.fromkeys(_shorten(value) for value in safe))
+        readable = [value for value in dict.fromkeys(found.values) if value in shown]
+        samples = list(dict.fromkeys(map(_shorten, spread(readable, MAX_SAMPLES))))
     return column.model_copy(update={"masked": masked, "samples": samples, "profile": profile})
 
 

@@ -1,8 +1,8 @@
 """What a reader hands over, before values are masked and profiled and keys are inferred."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Any, Literal
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Table
@@ -25,21 +25,56 @@ class ReadOptions:
     read_as: Literal["dictionary", "data"] | None = None  # None: a file's header tells
     timeout: float = 30.0  # seconds to connect to a database, and for each query
 
+    # Columns whose values stay readable: `column`, `table.column` or `namespace.table.column`.
+    allow: tuple[str, ...] = ()
+    # A stored schema keeps its options, except for those named here, such as "samples".
+    reset: tuple[str, ...] = ()
+
     def __post_init__(self) -> None:
-        if isinstance(self.include, str) or isinstance(self.exclude, str):
-            raise RactgraphError('include and exclude take several patterns: write ("sales.*",).')
+        for name in ("include", "exclude", "allow", "reset"):
+            if isinstance(given := getattr(self, name), str):
+                raise RactgraphError(f'{name} takes several patterns or names: write ("{given}",).')
+            object.__setattr__(self, name, tuple(given))
+        for name in self.reset:
+            if name not in REMEMBERED:
+                known = ", ".join(REMEMBERED).replace("_", "-")
+                raise RactgraphError(f"There is no option {name} to reset. Name one of {known}.")
         if not 0 < self.timeout <= MAX_TIMEOUT:
             raise RactgraphError(f"The timeout must be over 0 and at most {MAX_TIMEOUT} seconds.")
         if self.read_as not in (None, "dictionary", "data"):
             raise RactgraphError("A file can be read as a dictionary or as data only.")
 
     def wants(self, namespace: str | None, table: str) -> bool:
-        names = (table.lower(), f"{namespace}.{table}".lower()) if namespace else (table.lower(),)
+        included = not self.include or _matches(self.include, namespace, table)
+        return included and not _matches(self.exclude, namespace, table)
 
-        def matched(patterns: tuple[str, ...]) -> bool:
-            return any(fnmatchcase(n, pattern.lower()) for pattern in patterns for n in names)
+    def allows(self, namespace: str | None, table: str, column: str) -> bool:
+        return bool(self.allow) and _matches(self.allow, namespace, table, column)
 
-        return (not self.include or matched(self.include)) and not matched(self.exclude)
+    def after(self, earlier: "ReadOptions") -> "ReadOptions":
+        """What is in force when these are given for a schema that was read with `earlier`.
+
+        An option at its default keeps its earlier value. Exclusions and allowances add up.
+        """
+        default = ReadOptions()
+        kept: dict[str, Any] = {}
+        for name in set(REMEMBERED) - set(self.reset):
+            given, before = getattr(self, name), getattr(earlier, name)
+            if name in ("exclude", "allow"):
+                kept[name] = tuple(dict.fromkeys(before + given))
+            elif given == getattr(default, name):
+                kept[name] = before
+        return replace(self, reset=(), **kept)
+
+
+REMEMBERED = tuple(option.name for option in fields(ReadOptions) if option.name != "reset")
+
+
+def _matches(patterns: tuple[str, ...], *path: str | None) -> bool:
+    """Whether one fits the last name, alone or after those that lead to it."""
+    parts = [part.lower() for part in path if part]
+    names = [".".join(parts[start:]) for start in range(len(parts))]
+    return any(fnmatchcase(name, pattern.lower()) for pattern in patterns for name in names)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.sources.formats import DBT, FORMATS, GRID, JSON, SQL, Format
 from ractgraph.sources.text import open_text, reading
-from ractgraph.sources.urls import database_name, is_url, without_secrets
+from ractgraph.sources.urls import database_name, is_url
 
 log = logging.getLogger(__name__)
 
@@ -53,20 +53,14 @@ def default_name(source: Source) -> str:
         return "frames" if isinstance(source, Mapping) else "frame"
     if is_url(source):
         return database_name(str(source))
-    path = _path(source).resolve()
+    path = local_path(source).resolve()
     if path.name == "manifest.json":
         return (path.parent.parent if path.parent.name == "target" else path.parent).name
     return path.name if path.is_dir() else stem(path)
 
 
-def origin(source: Source) -> str:
-    if not isinstance(source, str | os.PathLike):
-        return "data frames"
-    return without_secrets(str(source)) if is_url(source) else str(_path(source).resolve())
-
-
 def find_files(source: str | os.PathLike[str], encoding: str | None) -> list[File]:
-    path = _path(source)
+    path = local_path(source)
     # A mistyped URL must not be shown.
     if not os.fspath(source) or (_LOGIN.search(str(path)) and not os.path.lexists(path)):
         raise RactgraphError(
@@ -85,7 +79,7 @@ def find_files(source: str | os.PathLike[str], encoding: str | None) -> list[Fil
         return [_checked(File(path, kind, stem(path)))]
 
 
-def _path(source: str | os.PathLike[str]) -> Path:
+def local_path(source: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(source))  # noqa: PTH111 - it never raises
 
 

@@ -14,6 +14,7 @@ from ractgraph.sources.spelling import Reading, comparable, magnitude
 
 _PATTERNS = 5
 _PATTERN_LENGTH = 24
+_ERA_DAYS = 4096.0  # about eleven years
 _PUNCTUATION = ".,;:!?'\"-()/"
 _RUN = re.compile(r"(.)\1+")
 _NOT_DIGIT = re.compile(r"\D")
@@ -39,8 +40,9 @@ _CLASSES = _CharacterClasses({0: "\0"})  # NUL parts the values of a column
 
 
 def make_profile(
-    values: list[str], nulls: int, reading: Reading, masked: Masking | None, key: bytes
+    values: list[str], nulls: int, reading: Reading, holds: Masking | None, key: bytes, exact: bool
 ) -> Profile:
+    """`exact`: every value may be shown, and so the smallest and the largest may."""
     count = len(values)
     forms = Counter("\0".join(values).translate(_CLASSES).split("\0"))
     patterns: dict[str, float] = {}
@@ -59,19 +61,23 @@ def make_profile(
 
     standard = reading.standard
     distinct = set(values)
-    if masked == "phone":
+    if holds == "phone":
         compared = {_NOT_DIGIT.sub("", value) for value in distinct}
     else:
         compared = {comparable(standard.get(value, value)) for value in distinct}
     sketch, rate = make_sketch(compared, key)
 
     minimum = maximum = mean = deviation = None
-    if not masked and reading.kind != "boolean" and standard:
+    if not holds and reading.kind != "boolean" and standard:
         numbers = [magnitude(reading.kind, standard[v]) for v in values if v in standard]
         if numbers:
             minimum, maximum, mean = min(numbers), max(numbers), sum(numbers) / len(numbers)
             offsets = [number - mean for number in numbers]
             deviation = math.sqrt(sum(map(mul, offsets, offsets)) / len(numbers))
+            if not exact:
+                band = _era if reading.kind == "date" else _octave
+                minimum, maximum, mean = band(minimum)[0], band(maximum)[1], sum(band(mean)) / 2
+                deviation = sum(_octave(deviation)) / 2
     return Profile(
         kind=reading.kind,
         count=count,
@@ -92,6 +98,17 @@ def make_profile(
         sketch_rate=rate,
         sketch_key=key_name(key),
     )
+
+
+def _octave(number: float) -> tuple[float, float]:
+    """The powers of two on both sides: 81,234 lies between 65,536 and 131,072."""
+    near = math.copysign(2.0 ** (math.frexp(number)[1] - 1), number) if number else 0.0
+    return min(near, 2 * near), max(near, 2 * near)
+
+
+def _era(day: float) -> tuple[float, float]:
+    start = day // _ERA_DAYS * _ERA_DAYS
+    return start, start + _ERA_DAYS
 
 
 @lru_cache(maxsize=1 << 13)

@@ -9,13 +9,14 @@ from functools import cache
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.schema import Schema, Table
+from ractgraph.model.schema import Column, Schema, Table
 from ractgraph.model.types import telling_dialect
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.settings import Settings
 from ractgraph.sources.describe import describe, sketch_key
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
-from ractgraph.sources.locate import File, Source, default_name, find_files, origin
+from ractgraph.sources.locate import File, Source, default_name, find_files
+from ractgraph.sources.origins import origin_of
 from ractgraph.sources.urls import file_of, is_url
 
 log = logging.getLogger(__name__)
@@ -31,14 +32,14 @@ def read_schema(
     """One schema from files, folders, database URLs and data frames, with its samples masked."""
     if not sources:
         raise RactgraphError("No source is given. Name a file, a folder or a database URL.")
-    where = "; ".join(sorted(set(map(origin, sources))))
+    where = origin_of(sources)
     name = name or default_name(sources[0])
     key = cache(lambda: sketch_key((settings or Settings()).home))
     described, data, columns = [], [], 0
     for draft in _drafts(sources, name, options):  # one at a time: raw values don't pile up
         if options.wants(draft.table.namespace, draft.table.name):
             check_size(columns := columns + len(draft.table.columns))
-            described.append(describe(draft, key() if draft.values else b""))
+            described.append(describe(draft, key() if draft.values else b"", options))
             data += described[-1:] if draft.is_data else []
     tables = _without_dangling_keys(_merged(described, data))
     _infer_dialect(tables)
@@ -108,9 +109,16 @@ def _fill(declared: Table, data: Table) -> bool:
     declared.rows = data.rows or declared.rows
     for column in declared.columns:
         seen = found.get(column.name.casefold())
-        if seen and (seen.masked or (seen.profile and not column.masked)):
+        if seen and _tells_more(seen, column):
             column.samples, column.masked, column.profile = seen.samples, seen.masked, seen.profile
     return True
+
+
+def _tells_more(seen: Column, declared: Column) -> bool:
+    """What the declaration gave away about a column outranks what its rows seem to be."""
+    if declared.masked in (None, "other"):
+        return bool(seen.masked or seen.profile)
+    return declared.masked != "secret" and seen.masked not in (None, "other")
 
 
 def _without_dangling_keys(tables: list[Table]) -> list[Table]:

@@ -12,6 +12,7 @@ _URL = re.compile(
     r"(?P<host>[^/?;]*)(?P<path>[^?;]*)(?:[?;](?P<query>.*))?"
 )
 _FILE_SCHEMES = ("sqlite", "duckdb")
+_PORTS = {"postgresql": "5432", "mysql": "3306", "mssql": "1433", "oracle": "1521"}
 # Only these say which database is meant. Any other parameter may be a credential.
 _LOCATING = {
     "host",
@@ -52,6 +53,17 @@ def without_secrets(url: str) -> str:
     query = urlencode(sorted((k, v) for k, v in _query(url) if k.lower() in _LOCATING), safe="/")
     scheme = "postgresql" if scheme == "postgres" else scheme
     return f"{scheme}://{found['host']}{found['path']}" + (f"?{query}" if query else "")
+
+
+def database_identity(url: str) -> str:
+    """The same for the usual spellings of one database: `Localhost:5432/a` and `127.0.0.1/a`."""
+    found, query = parts(without_secrets(url)), dict(_query(without_secrets(url)))
+    scheme = found["scheme"].replace("mariadb", "mysql")
+    host, port = re.findall(r"(?s)^(.*?)(?::(\d*))?$", found["host"].lower())[0]
+    host, port = query.pop("host", host), query.pop("port", port) or _PORTS.get(scheme, "")
+    host = "localhost" if host in ("", "127.0.0.1", "[::1]") else host
+    name = query.pop("dbname", query.pop("database", unquote(found["path"]).strip("/")))
+    return f"{scheme}://{host}:{port}/{name}?{urlencode(query)}"
 
 
 def database_name(url: str) -> str:

@@ -55,6 +55,21 @@ def load(tx: Transaction, name: str) -> Schema:
     return schema
 
 
+def last_origin(tx: Transaction, name: str) -> str:
+    """That of the schema of this name, or of a removed one whose decisions were kept."""
+    rows = tx.run("schemas/origin", uid=make_uid(name))
+    return str(rows[0]["origin"]) if rows else ""
+
+
+def keep_origin(tx: Transaction, schema: Schema) -> None:
+    tx.run("schemas/keep_origin", uid=make_uid(schema.name), origin=schema.origin)
+
+
+def readable(tx: Transaction, name: str) -> set[tuple[str, str]]:
+    """The tables and names of the columns whose samples are values, not shapes."""
+    return {(row["table"], row["column"]) for row in tx.run("schemas/readable", uid=make_uid(name))}
+
+
 def unknown(tx: Transaction, name: str) -> RactgraphError:
     hint = did_you_mean(name, stored(tx))
     return RactgraphError(

@@ -10,13 +10,15 @@ from random import Random
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Schema
 from ractgraph.runs.evaluation.scenario import Scenario, column_names, load_scenario
-from ractgraph.sources import read_schema
+from ractgraph.sources import ReadOptions, read_schema
 from scripts.measure_pairs import TablePair, load_pair, pair_folders
 from scripts.training.fabrication import Labelled, Pairs, fabricate
 from scripts.training.world import world_of, written_worlds
 
 DESIGNS_PER_WORLD = 12
 DESIGNS_PER_DUMP = 4
+# For values that become the rows of other schemas, which are masked in their turn.
+UNMASKED = ReadOptions(allow=("*",))
 
 
 def read_dumps(folder: Path) -> dict[str, Schema]:
@@ -25,7 +27,9 @@ def read_dumps(folder: Path) -> dict[str, Schema]:
     for dump in sorted(path for path in folder.iterdir() if path.is_dir()):
         order = dump / "expected.json"
         files = json.loads(order.read_bytes())["files"] if order.exists() else ["."]
-        schemas[dump.name] = read_schema(*(dump / file for file in files), name=dump.name)
+        schemas[dump.name] = read_schema(
+            *(dump / file for file in files), name=dump.name, options=UNMASKED
+        )
     return schemas
 
 

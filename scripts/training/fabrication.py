@@ -7,7 +7,7 @@ from random import Random
 
 from ractgraph.matching.problem import SchemaPair
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
-from ractgraph.sources import Draft, describe
+from ractgraph.sources import Draft, ReadOptions, describe
 from ractgraph.sources.keys import infer_keys
 from scripts.training.design import Designer, Field, Plan
 from scripts.training.style import Style
@@ -65,9 +65,13 @@ def fabricate(world: World, stranger: World, seed: int) -> Labelled:
     return label(designs, str(seed) if same_rows else None)
 
 
-def label(designs: dict[str, tuple[list[Plan], Style]], rows_seed: str | None) -> Labelled:
+def label(
+    designs: dict[str, tuple[list[Plan], Style]],
+    rows_seed: str | None,
+    options: ReadOptions | None = None,
+) -> Labelled:
     """With a `rows_seed`, all schemas draw their values from the same rows."""
-    built = {name: _build(name, *design, rows_seed) for name, design in designs.items()}
+    built = {name: _build(name, *design, rows_seed, options) for name, design in designs.items()}
     labelled = Labelled({name: schema for name, (schema, _, _) in built.items()}, {})
     for a, b in combinations(sorted(built), 2):
         labelled.columns[a, b] = _sharing(built[a][1], built[b][1])
@@ -131,7 +135,7 @@ def _ancestry(plan: Plan, parents: dict[Plan, Plan]) -> list[Plan]:
 
 
 def _build(
-    name: str, plans: list[Plan], style: Style, rows_seed: str | None
+    name: str, plans: list[Plan], style: Style, rows_seed: str | None, options: ReadOptions | None
 ) -> tuple[Schema, list[frozenset[str]], list[frozenset[str]]]:
     """The schema, the facts in each column, and the entity of each table."""
     plain = [style.spell(plan.name) + "s" * style.plural for plan in plans]
@@ -161,7 +165,7 @@ def _build(
                 if f.target in positions and (key := f.target.identifier())
             ]
         values = {n: _values(f, style, rows_seed) for f, n in named if style.rows}
-        tables.append(describe(Draft(table, values), _SKETCH_KEY))
+        tables.append(describe(Draft(table, values), _SKETCH_KEY, options))
     infer_keys(tables)
     facts = [item.facts for plan in plans for item in plan.fields]
     return Schema(name=name, tables=tables), facts, [frozenset([plan.entity]) for plan in plans]

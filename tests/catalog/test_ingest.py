@@ -79,14 +79,14 @@ def test_ingesting_again_keeps_what_users_added(graph, files, tmp_path):
 def test_decisions_follow_a_table_into_a_namespace(matched, tmp_path):
     accept(matched, *CITY)
     text = "CREATE TABLE crm.Customers (City text); CREATE TABLE sales.orders (total int);"
-    ractgraph.ingest(matched, "shop", sql(tmp_path, text))
+    ractgraph.ingest(matched, "shop", sql(tmp_path, text), yes=True)
     assert statuses(matched)[pair("shop.crm.Customers.City", "erp.client.town")] == "accepted"
     assert ractgraph.orphaned_decisions(matched) == []
 
 
 def test_a_decided_column_goes_only_with_consent_and_comes_back_decided(matched, tmp_path):
     ask(matched, "MATCH ({name: 'city'})-[m:MATCHES]-() SET m.status = 'accepted'")
-    smaller = dictionary(tmp_path, "smaller", SHOP | {"customers": ["id*", "email"]})
+    smaller = dictionary(tmp_path, "shop", SHOP | {"customers": ["id*", "email"]})
     with pytest.raises(ConfirmationNeeded, match=r"shop\.customers\.city"):
         ractgraph.ingest(matched, "shop", smaller)
     assert statuses(matched)[CITY] == "accepted"
@@ -99,7 +99,7 @@ def test_a_decided_column_goes_only_with_consent_and_comes_back_decided(matched,
     assert CITY not in statuses(matched)
     assert [d.verdict for d in ractgraph.orphaned_decisions(matched)] == ["accepted"]
 
-    back = dictionary(tmp_path, "back", SHOP | {"customers": ["id*", "email", "CITY"]})
+    back = dictionary(tmp_path, "shop", SHOP | {"customers": ["id*", "email", "CITY"]})
     ractgraph.ingest(matched, "shop", back)
     assert statuses(matched)[pair("shop.customers.CITY", "erp.client.town")] == "accepted"
 

@@ -57,7 +57,8 @@ def test_inspect_prints_the_contract_and_needs_no_server(run_command, files, clo
 def test_a_schema_from_ingest_to_remove(cli, files, tmp_path):
     assert "Loaded shop: 2 tables, 6 columns" in cli("ingest", "shop", files[0]).stdout
     wider = dictionary(tmp_path, "wider", SHOP | {"notes": ["text"]})
-    assert "added shop.notes.text" in cli("ingest", "shop", wider).stdout
+    one_line(cli("ingest", "shop", wider, check=False), f"was read from {files[0]}")
+    assert "added shop.notes.text" in cli("ingest", "shop", wider, "--yes").stdout
     result = json.loads(cli("match", "shop", files[1], *QUICK_FLAGS, "--json").stdout)
     assert result["run"]["method"] == "cosine"
     assert "erp.client.town" in cli("explain", "shop.customers.city").stdout

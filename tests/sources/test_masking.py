@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ractgraph.model.schema import MAX_SAMPLES, Column, Table
-from ractgraph.sources import Draft, describe
+from ractgraph.sources import Draft, ReadOptions, describe
 
 NAMES = ["Wanjiru Otieno", "Xiadani Cruz", "Oluwaseun Bello"]
 WORDS = ["Okafor", "Lindqvist", "Tanaka"]
@@ -14,11 +14,12 @@ MD5 = ["9e107d9d372bb6826bd81d3542a419d6", "e4d909c290d0fb1ca068ffaddf22cbd0"]
 COMPANIES = ["Brightwell Ltd", "Nord GmbH", "Copperline", "Salt & Pine"]
 
 
-def described(path, values, **siblings):
+def described(path, values, allow=(), **siblings):
     table, name = path.split(".") if "." in path else ("t", path)
     values = {name: values, **siblings}
     columns = [Column(name=name) for name in values]
-    return describe(Draft(Table(name=table, columns=columns), values), b"key").columns[0]
+    draft = Draft(Table(name=table, columns=columns), values)
+    return describe(draft, b"key", ReadOptions(allow=allow)).columns[0]
 
 
 def cases(*groups):
@@ -79,40 +80,118 @@ NOT_PERSONAL = cases(
 )
 
 
-@pytest.mark.parametrize(("name", "values", "kind"), BY_NAME + BY_VALUE + NOT_PERSONAL)
+MANY = 20
+HARMLESS = cases(
+    (None, "users.city ship_city Ville cities.name", ["Évora", "Den Haag", "東京", "St. Gallen"]),
+    (None, "patients.country billing_country_code", ["Peru", "NZ"]),
+    (None, "currency locale", ["CHF", "de_CH"]),
+    (None, "x users.c4 is_open", ["true", "false"]),
+    (None, "users.tier order_status STATUS_CD o_orderstatus typ", ["Kestrel", "wartend"] * MANY),
+    (None, "status users.status diagnoses.status", ["on hold", "SHIPPED"] * MANY),
+    (None, "status statuses.name", ["pending", "NOT_STARTED"]),
+    (None, "c3 users.c3", ["active", "suspended"] * MANY),
+    (None, "c3 AUART", ["ZOR", "B2", "7"] * MANY),
+    (None, "wing route", ["harbour", "Old Town"] * MANY),
+    (None, "valid_until", ["2031-12-31", "2029-06-30"] * MANY),
+    (None, "id users.id member_id", ["1", "2", "4711"]),
+    (None, "unit_price qty weight_kg", ["12.5", "3"]),
+    (None, "created_at order_date", DATES),
+    (None, "products.name product_title", ["Green Tea", "Mug, 300 ml"]),
+)
+UNVOUCHED = cases(
+    ("other", "c1 x 名前 sukunimi notes meta_value", ["佐藤健", "Сидоров", "Παππάς", "Korhonen"]),
+    ("other", "c1 id user_id price", ["731904562", "731904563"]),
+    ("other", "c1 salary amount users.cost", ["73250", "48900"] * MANY),
+    ("other", "c1 users.joined", DATES * MANY),
+    ("other", "c1 sessions.id state type", ["q8w7e6r5t4y3u2i1o0p9", "ZxQwErTyUiOpAsDf"] * MANY),
+    ("other", "c1 field value sukunimi cashier assigned_to users.wing", ["Baker", "Hill"] * MANY),
+    ("other", "c1 diagnosis finding dx_type diagnoses.category", ["gout", "fracture"] * MANY),
+    ("other", "c1 category wing", ["Asthma", "Gout", "HIV"] * MANY),
+    ("other", "c1 class", ["F32", "E11.9"] * MANY),
+    ("other", "religion ethnic_group salary_level is_pregnant", ["1", "0"] * MANY),
+    ("other", "c1 tenant_ref settings.value", ["wintermute"] * MANY),
+    ("other", "category", [f"kind {n}" for n in range(100)]),
+    ("other", "city country", ["k3j4h5g6", "0770090"]),
+    ("other", "c1 wing", ["active", "harbour"]),
+    ("person", "created_by", ["Okafor"] * MANY),
+    ("person", "group", ["Maria Okafor"] * MANY),
+    ("email", "source", ["ann@example.org"] * MANY),
+    ("secret", "type", MD5[:1] * MANY),
+)
+
+
+@pytest.mark.parametrize(("name", "values", "kind"), BY_NAME + BY_VALUE + UNVOUCHED + HARMLESS)
 def test_masking(name, values, kind):
     column = described(name, values)
     assert column.masked == kind
     if kind == "secret":
         assert (column.samples, column.profile) == ([], None)
     elif kind:
-        assert column.samples and not set("".join(column.samples)) & set("bcdeikmnorstu012345678")
-        profile = column.profile
-        assert profile.sketch and {profile.minimum, profile.maximum, profile.mean} == {None}
+        assert column.samples and set(filter(str.isalnum, "".join(column.samples))) <= set("Aa9")
+        assert column.profile.sketch
+        assert kind == "other" or column.profile.mean is None
     else:
-        assert column.samples == values
+        assert column.samples == list(dict.fromkeys(values))
+
+
+@pytest.mark.parametrize(("name", "values", "_"), NOT_PERSONAL)
+def test_what_only_resembles_personal_data_is_not_taken_for_it(name, values, _):
+    assert described(name, values).masked in (None, "other")
+    assert described(name, values, allow=("*",)).samples == values
 
 
 def test_neighbours_tell_what_a_plain_column_holds():
-    assert described("x1.name", NAMES).masked is None
+    assert described("x1.name", NAMES).masked == "other"
     assert described("x1.name", NAMES, gender=["f"]).masked == "person"
-    assert described("stores.name", NAMES, email=["a@b.example"]).masked is None
+    assert described("stores.name", NAMES, email=["a@b.example"]).masked == "other"
     assert described("value", ["25", "hunter2"], name=["port", "smtp_password"]).masked == "secret"
+    codes = ["TB", "MS"] * MANY
+    assert described("c2", codes).masked is None
+    assert described("c2", codes, patient_id=["1"]).masked == "other"
+    assert described("c2", codes, c3=["ann@example.org"]).masked == "other"
 
 
-def test_a_stray_value_is_held_back_without_masking_its_column():
+def test_a_rare_value_is_held_back_without_masking_its_column():
+    column = described("plan", [*["Solo", "Duo"] * MANY, "Okafor's deal"])
+    assert (column.masked, column.samples) == (None, ["Solo", "Duo"])
+    column = described("price", [*map(str, range(500)), CARDS[0]])
+    assert (column.masked, column.profile.maximum) == (None, 2**52)
+    assert CARDS[0] not in column.samples
+
+
+def test_a_masked_range_tells_only_the_magnitude():
+    def statistics(*values):
+        return described("c1", values).profile.model_dump(include={"minimum", "maximum", "mean"})
+
+    assert statistics("73250") == statistics("120000", "66000")
+    assert statistics("73250") == {"minimum": 2**16, "maximum": 2**17, "mean": 1.5 * 2**16}
+    assert statistics("1984-02-29") == statistics("1991-07-01")
+    assert statistics("-3", "0") == {"minimum": -4, "maximum": 0, "mean": -1.5}
+
+
+def test_allowed_columns_are_readable_but_secrets_never():
+    assert described("Staff.Surname", WORDS, allow=("staff.sur*",)).samples == WORDS
+    assert described("staff.surname", WORDS, allow=("staff", "guests.*")).masked == "person"
+    assert described("password", WORDS, allow=("*",)).profile is None
     notes = [f"note {letter}" for letter in "abcdefgh"]
-    column = described("notes", [*notes, "ask ann@example.org", f"paid with {CARDS[0]}"])
-    assert (column.masked, column.samples) == (None, notes)
-    column = described("amount", [*map(str, range(500)), CARDS[0]])
-    assert (column.masked, column.profile.maximum) == (None, 499)
+    assert described("notes", [*notes, f"paid with {CARDS[0]}"], allow=("notes",)).samples == notes
 
 
-def test_notes_that_name_people_are_masked():
-    notes = ["Wanjiru joined us in spring", "Ask for Okafor at the desk"]
-    assert described("notes", notes).masked is None
-    assert described("notes", notes, last_name=WORDS).masked == "person"
-    assert described("notes", ["Called Peter Lindqvist about the bill"]).masked == "person"
+def test_a_declared_secret_stays_one_when_a_file_has_its_rows(write, read):
+    listed = "table,column,description,samples\nt,f1,Password,\nt,f2,,Okafor; Tanaka\n"
+    schema = read(write("listed.csv", listed), write("t.csv", "f1\nwinter1\nsummer2\n"))
+    secret, examples = schema.columns()
+    assert (secret.masked, secret.profile, examples.samples) == ("secret", None, ["Aa"])
+
+
+@given(
+    st.from_regex(r"(c|f|col_?|field|attr)\d{1,2}|[a-z]", fullmatch=True),
+    st.lists(st.text(st.characters(categories=["L", "Nd"]), min_size=9, max_size=20), max_size=5),
+    st.integers(1, 30),
+)
+def test_nothing_long_survives_under_a_meaningless_name(name, values, repeats):
+    kept = described(name, values * repeats)
+    assert set("".join(kept.samples)) <= set("Aa9*")
 
 
 def test_a_name_masks_a_column_without_values():

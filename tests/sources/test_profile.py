@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ractgraph.model.schema import Column, Table
 from ractgraph.overlap import SKETCH_SIZE, containment, jaccard
-from ractgraph.sources import Draft, describe
+from ractgraph.sources import Draft, ReadOptions, describe
 from ractgraph.sources.describe import sketch_key
 from ractgraph.sources.rows import sample_rows
 
@@ -15,7 +15,7 @@ from ractgraph.sources.rows import sample_rows
 def profile(values, key=b"key", name="x"):
     values = [None if value is None else str(value) for value in values]
     draft = Draft(Table(name="t", columns=[Column(name=name)]), {name: values})
-    return describe(draft, key).columns[0].profile
+    return describe(draft, key, ReadOptions(allow=("x",))).columns[0].profile
 
 
 def test_numbers():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ractgraph.matching.arrays import Floats
+from ractgraph.matching.caches import EMBEDDINGS
 from ractgraph.matching.encoding import runtimes
 from ractgraph.matching.encoding.cache import VectorCache
 from ractgraph.plumbing.progress import track
@@ -38,7 +39,7 @@ class Encoder:
         self._downloads = downloads
         self._map = map_
         digest = sha256(identity(name).encode()).hexdigest()[:16]
-        self._cache = VectorCache(home / "embeddings" / f"{digest}.sqlite")
+        self._cache = VectorCache(home / EMBEDDINGS / f"{digest}.sqlite")
 
     def check(self) -> None:
         """Fail now, before anything is written, if an encoder that is new here can't be had."""

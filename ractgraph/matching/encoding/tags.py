@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ractgraph.errors import RactgraphError
+from ractgraph.matching.caches import TAGS
 from ractgraph.matching.encoding.cache import VectorCache
 from ractgraph.matching.encoding.encoder import identity
 from ractgraph.model.schema import Column
@@ -35,7 +36,7 @@ def column_tags(columns: Sequence[Column], model: str, home: Path) -> list[str]:
     """The model loads only when a prompt is missing from the cache."""
     digest = sha256(identity(model).encode()).hexdigest()[:16]
     # Answers lie in the vectors' kind of store, as code points.
-    store = VectorCache(home / "tags" / f"{digest}.sqlite")
+    store = VectorCache(home / TAGS / f"{digest}.sqlite")
     prompts = [prompt(column) for column in columns]
     tags = {
         text: "".join(map(chr, codes.astype(int))) for text, codes in store.read(prompts).items()

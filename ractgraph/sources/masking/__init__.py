@@ -1,4 +1,9 @@
-"""Which columns hold secrets or personal data. Names suggest; values confirm, refute or reveal."""
+"""Which columns are known to hold secrets or personal data. Names suggest, and values confirm.
+
+A column that is not recognised here is masked all the same, unless `harmless` finds a reason to
+show it. Recognising one vetoes any such reason, keeps a secret from being sketched, and tells the
+matcher what a masked column holds.
+"""
 
 import re
 from collections import Counter
@@ -11,20 +16,16 @@ from ractgraph.sources.draft import Draft
 from ractgraph.sources.masking.names import THING, Hint, hint, is_people_table, words
 from ractgraph.sources.masking.values import (
     find_sensitive,
-    has_card_number,
     has_given_name,
     looks_like_company,
     looks_like_name,
-    mentions_person,
 )
 from ractgraph.sources.spelling import Reading
 
-# From this share on, the column is masked. Below it, only the values themselves are held back.
-_SENSITIVE_SHARE = 0.3
+_SENSITIVE_SHARE = 0.3  # of the values, from which they tell what their column holds
 _GENERIC = {"number", "no", "num", "value", "key", "line", "text"}
 _IDENTIFIER = re.compile(r"(?:id|key|\b[sfph]k|\bref)$|^id\b")
 _PERSONAL_TRAIT = re.compile(r"\b(?:gender|sex|age|salary|hire ?date|job ?title|nationality)$")
-_PROSE = re.compile(r" [a-z]+ (?:\S+ ){0,5}[a-z]{2}")
 _SIX_DIGITS = re.compile(r"(?:\d\D{0,3}){6}")
 
 
@@ -43,30 +44,21 @@ class TableMasker:
             return "person" if self._names_people(column) else None
         return "person" if suggested == "role_name" else suggested
 
-    def judge(
-        self, column: Column, values: list[str], reading: Reading
-    ) -> tuple[Masking | None, dict[str, Masking]]:
-        """The column's masking, and the single values that must not be shown in any case."""
-        texts = [value for value in values if value not in reading.standard]
-        sensitive = find_sensitive(texts, digests=not self._is_identifier(column)) if texts else {}
-        if reading.kind == "integer":  # any of them can become the minimum or the maximum
-            long = [value for value in reading.standard if len(value) > 13]
-            sensitive.update(dict.fromkeys(filter(has_card_number, long), "secret"))
-        for value in filter(_PROSE.search, texts):
-            if mentions_person(value, self._own_names):
-                sensitive.setdefault(value, "person")
-
-        named = self._confirmed(column, values, reading)
+    def recognise(self, column: Column, values: list[str], reading: Reading) -> Masking | None:
+        """By its name and some of its distinct values."""
+        suspects = [value for value in values if value not in reading.standard]
+        if reading.kind == "integer":  # as long as a card's number
+            suspects += [value for value in values if value in reading.standard and len(value) > 13]
+        found = Counter(find_sensitive(suspects, digests=not self._is_identifier(column)).values())
         revealed = None
-        if sensitive:
-            found = Counter(sensitive[value] for value in values if value in sensitive)
-            if found.total() >= _SENSITIVE_SHARE * len(values):
-                revealed = found.most_common(1)[0][0]
+        if found.total() >= _SENSITIVE_SHARE * len(values):
+            revealed = found.most_common(1)[0][0]
+        named = self._confirmed(column, values, reading)
         if named == "secret" or (named and revealed not in ("secret", "email")):
-            return named, sensitive
+            return named
         if not revealed and reading.kind == "text" and self._holds_names(column, values):
-            return "person", sensitive
-        return revealed, sensitive
+            return "person"
+        return revealed
 
     def _hint(self, column: Column) -> Hint | None:
         if suggested := hint(column.name):
@@ -121,7 +113,7 @@ class TableMasker:
     def _names_people(self, column: Column) -> bool:
         """For a column called `name`, or the like."""
         is_full = "full" in column.name.lower() and not THING.search(words(self._draft.table.name))
-        return is_full or self._of_people
+        return is_full or self.is_of_people
 
     def _is_identifier(self, column: Column) -> bool:
         """A hexadecimal key is no secret, and joins and matches depend on it."""
@@ -133,7 +125,7 @@ class TableMasker:
         return {*table.primary_key, *(c for key in table.foreign_keys for c in key.columns)}
 
     @cached_property
-    def _of_people(self) -> bool:
+    def is_of_people(self) -> bool:
         table = self._draft.table
         if is_people_table(table.name):
             return True
@@ -145,14 +137,6 @@ class TableMasker:
             or _PERSONAL_TRAIT.search(words(column.name))
             for column in table.columns
         )
-
-    @cached_property
-    def _own_names(self) -> set[str]:
-        """What the columns of names hold, since a column of notes beside them may repeat it."""
-        names = [v for c, v in self._draft.values.items() if hint(c) == "person"]
-        return {
-            word for values in names for value in values for word in (value or "").lower().split()
-        }
 
     @cached_property
     def _lists_secret_settings(self) -> bool:

@@ -46,11 +46,18 @@ _FIELD = re.compile(r"""["']([\w -]{2,40})\\?["'] ?(?::|=>)|<([\w:]{2,40})[ >]|\
 _CLUE = re.compile(r"[@$={<:_]|\d[^\n]{2}|[^\n]{5}\d|-----|[^\s]{20}")
 
 _NAME_LIKE = re.compile(r"[^\W\d_]+(?:[ .,'’()-]{1,3}[^\W\d_]+){0,6}[.)]?")
-_CAPITALISED = re.compile(r"\b([A-ZÀ-Ý][^\W\d_]{2,})(?=( [A-ZÀ-Ý][a-zà-ÿ])?)")
 _COMPANY = re.compile(
     r"(?i)&|\b(?:inc|ltd|llc|llp|plc|corp|co|company|corporation|gmbh|ag|sa|sarl|srl|bv|oy|pty"
     r"|group|bank|systems|services|solutions|industries|university|stores?|shop)\b"
 )
+_DELICATE = re.compile(
+    r"""(?ix) (?:itis|osis|a?emia|pathy|phrenia|(?:in|ph|an|rc|uc|el)oma)\b | cancer | tumou?r
+    | diabet | asthma | depressi | anxiety | bipolar | disorder | syndrome | disease | infect
+    | epilep | hypertens | dementia | pregnan | oncolog | psychiat | addict | influenza | migraine
+    | covid | catholic | protestant | muslim | jewish | hindu | buddhis | atheis | sexual | lesbian
+    | \b(?:hiv|aids|ptsd|adhd|copd|ckd|flu|gay|islam)\b"""
+)
+_ILLNESS_CODE = re.compile(r"[A-TV-Z]\d\d(?:\.\d{1,4}|\d)?")
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "mme"}
 
 
@@ -59,10 +66,6 @@ def find_sensitive(values: list[str], *, digests: bool) -> dict[str, Masking]:
     if not _CLUE.search("\n".join(values)):
         return {}
     return {v: found for v in values if len(v) > 5 and (found := _find(v, digests))}
-
-
-def has_card_number(value: str) -> bool:
-    return any(_passes_luhn(number) for number in _CARD.findall(value))
 
 
 def looks_like_name(value: str) -> bool:
@@ -81,12 +84,10 @@ def has_given_name(value: str) -> bool:
     return known and value.count(" ") < 4 and looks_like_name(value) and not _COMPANY.search(value)
 
 
-def mentions_person(sentence: str, known: Collection[str]) -> bool:
-    """Whether prose holds one of the `known` names, or a given name with a surname."""
-    return any(
-        word.lower() in known or (following and word.lower() in _given_names())
-        for word, following in _CAPITALISED.findall(sentence)
-    )
+def tells_of_a_person(values: Collection[str]) -> bool:
+    """Whether any is an illness or a creed, or most are codes of illnesses. So may the rest be."""
+    coded = sum(bool(_ILLNESS_CODE.fullmatch(value)) for value in values)
+    return 2 * coded > len(values) or bool(_DELICATE.search(" ".join(values).replace("_", " ")))
 
 
 def _find(value: str, digests: bool) -> Masking | None:
@@ -98,7 +99,7 @@ def _find(value: str, digests: bool) -> Masking | None:
     digits = sum(map(value.count, "0123456789"))
     if digits >= 9 and (
         _NATIONAL_NUMBER.search(value)
-        or has_card_number(value)
+        or any(_passes_luhn(number) for number in _CARD.findall(value))
         or any(_passes_mod_97(number) for number in _IBAN.findall(value))
     ):
         return "secret"

@@ -8,7 +8,7 @@ MODEL = "google/flan-t5-small"
 
 
 def test_a_prompt_holds_no_personal_value(schema):
-    values = {"email": ["ada@example.org"], "password": ["hunter2"], "colour": ["teal"]}
+    values = {"email": ["ada@example.org"], "password": ["hunter2"], "colour": ["teal"] * 5}
     prompts = " ".join(map(tags.prompt, schema("a", users=values).columns()))
     assert "teal" in prompts
     assert "example" not in prompts
