@@ -102,10 +102,15 @@ UNVOUCHED = cases(
     ("other", "c1 x 名前 sukunimi notes meta_value", ["佐藤健", "Сидоров", "Παππάς", "Korhonen"]),
     ("other", "c1 id user_id price", ["731904562", "731904563"]),
     ("other", "c1 salary amount users.cost", ["73250", "48900"] * MANY),
+    ("other", "base_pay earnings", ["3250", "4890"] * MANY),
     ("other", "c1 users.joined", DATES * MANY),
     ("other", "c1 sessions.id state type", ["q8w7e6r5t4y3u2i1o0p9", "ZxQwErTyUiOpAsDf"] * MANY),
-    ("other", "c1 field value sukunimi cashier assigned_to users.wing", ["Baker", "Hill"] * MANY),
-    ("other", "c1 diagnosis finding dx_type diagnoses.category", ["gout", "fracture"] * MANY),
+    (
+        "other",
+        "c1 field value sukunimi cashier coach assigned_to users.wing",
+        ["Baker", "Hill"] * MANY,
+    ),
+    ("other", "c1 complaint finding dx_type diagnoses.category", ["gout", "fracture"] * MANY),
     ("other", "c1 category wing", ["Asthma", "Gout", "HIV"] * MANY),
     ("other", "c1 class", ["F32", "E11.9"] * MANY),
     ("other", "religion ethnic_group salary_level is_pregnant", ["1", "0"] * MANY),
@@ -179,7 +184,7 @@ def test_allowed_columns_are_readable_but_secrets_never():
 
 def test_a_declared_secret_stays_one_when_a_file_has_its_rows(write, read):
     listed = "table,column,description,samples\nt,f1,Password,\nt,f2,,Okafor; Tanaka\n"
-    schema = read(write("listed.csv", listed), write("t.csv", "f1\nwinter1\nsummer2\n"))
+    schema = read(write("listed.csv", listed), write("t.csv", "f1\nwinter1\nsummer2\n"), allow=())
     secret, examples = schema.columns()
     assert (secret.masked, secret.profile, examples.samples) == ("secret", None, ["Aa"])
 

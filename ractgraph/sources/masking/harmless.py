@@ -13,7 +13,7 @@ from typing import Literal
 
 from ractgraph.model.schema import Column, Table
 from ractgraph.model.words import english, split_name
-from ractgraph.sources.masking.names import is_delicate, points_to_people, stems, words
+from ractgraph.sources.masking.names import hint, is_delicate, points_to_people, stems, words
 from ractgraph.sources.masking.values import find_sensitive, has_given_name, tells_of_a_person
 from ractgraph.sources.spelling import Reading
 
@@ -171,7 +171,7 @@ def _is_plain_heading(name: str) -> bool:
     """In words that the vetoes would have understood, unlike `c7`, `field` and `sukunimi`."""
     found = split_name(name)
     is_english = all(map(_is_english, found)) and any(len(word) > 3 for word in found)
-    return is_english and not _VAGUE.search(" ".join(found))
+    return is_english and not hint(name) and not _VAGUE.search(" ".join(found))
 
 
 def _at_most(reading: Reading, limit: int) -> Test:

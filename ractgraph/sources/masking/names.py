@@ -107,14 +107,14 @@ THING = stems(
 )
 # Even a flag or a category of these says too much about a person.
 _DELICATE = stems(
-    r"""diagnos disease illness symptom medica prescri allerg therap treatment surg(?:e[or]|ic)
+    r"""diagnos disease illness symptom medic prescri allerg therap treatment surg(?:e[or]|ic)
         vaccin disab(?:il|led_person) pregnan psych mental_h clinic morbid blood health sick
         cause_of_death snomed krankh befund maladie enfermedad doenca malatti диагноз 诊断 診断 病
         religio konfession ethnic sexual orientation politic marital criminal convict offen[cs]e
         salar(?!ie\b) payroll pay_slip income gehalt salaire sueldo stipendio зарплат
-        工资 給与 birth""",
+        工资 給与 compensation earning remunerat birth complaint disorder injur belief""",
     r"""icd dx diag drugs? hiv conditions? labs? race caste faith party union wages? bonus lohn
-        pay_(?:grade|rate|level|band|scale)""",
+        pay$ pay_(?:grade|rate|level|band|scale)""",
 )
 _NEUTRAL_ENDING = re.compile(r"(?<=.) (?:label|value|source value|text|txt|str)$")
 
