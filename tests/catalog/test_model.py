@@ -10,8 +10,9 @@ from itertools import count
 import pytest
 
 import ractgraph
-from ractgraph import ReadOptions
+from ractgraph import ConfirmationNeeded, ReadOptions
 from ractgraph.catalog.mentions import mentions
+from tests.support import everything
 
 LIVE, ARCHIVE, BUYERS = TABLES = range(3)
 NAMESPACES = "live", "archive", "live"
@@ -20,7 +21,7 @@ TARGETS = ["t.sale.x", "t.sale.y"]
 ACTIONS = (
     *("match", "map", "key", "key", "unique"),
     *("select", "select", "rename_column", "rename_table", "rename_schema", "recase"),
-    "remove",
+    *("remove", "change_origin"),
 )
 
 
@@ -129,6 +130,14 @@ class Model:
     def remove(self):
         ractgraph.remove(self.graph, self.schema, yes=True)
         self.select()
+
+    def change_origin(self):
+        self.path = self.folder / f"{next(self.serial)}.sql"
+        before = everything(self.graph)
+        with pytest.raises(ConfirmationNeeded):
+            self.ingest(yes=False)
+        assert everything(self.graph) == before
+        self.ingest()
 
     def check(self):
         here = {s: v for s, v in self.held.items() if all(c[0] in self.loaded for c in v[1])}

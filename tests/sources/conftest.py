@@ -22,6 +22,8 @@ def read(caplog):
     caplog.set_level(logging.DEBUG, logger="ractgraph")
 
     def read(*sources, **options):
-        return read_schema(*sources, options=ReadOptions(**{"infer_keys": False, **options}))
+        return read_schema(
+            *sources, options=ReadOptions(**{"infer_keys": False, "allow": ("*",), **options})
+        )
 
     return read

@@ -86,7 +86,7 @@ def test_nested_values_become_columns(tmp_path, write, read):
     rows = [{"to": {"city": "Oslo", "email": "a@b.example"}, "tags": ["x"]}, {"to": None}]
     polars.DataFrame(rows).write_parquet(tmp_path / "a.parquet")
     for path in (tmp_path / "a.parquet", write("a.json", json.dumps({"rows": rows}, indent=1))):
-        assert [(c.name, c.samples) for c in read(path).columns()] == [
+        assert [(c.name, c.samples) for c in read(path, allow=("tags",)).columns()] == [
             ("to.city", ["Oslo"]),
             ("to.email", ["a@a.a"]),
             ("tags", ['["x"]']),
@@ -101,7 +101,7 @@ def test_what_could_be_misread_is_said(write, read, caplog):
 
 
 def test_a_first_row_of_data_never_becomes_names(write, read, caplog):
-    schema = read(write("a.csv", "Ann,ann@example.org\nBo,bo@example.org\n"))
+    schema = read(write("a.csv", "Ann,ann@example.org\nBo,bo@example.org\n"), allow=())
     assert [column.name for column in schema.columns()] == ["column1", "column2"]
     assert "ann@" not in schema.model_dump_json() + caplog.text
     assert read(write("b.csv", "1,Tea\n2,Mate\n")).tables[0].rows == 2

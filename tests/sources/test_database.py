@@ -60,7 +60,7 @@ def logged_in_as(url, login):
 
 def test_structure_keys_and_masked_values(load, read):
     source = load(SHOP)
-    schema = read(source)
+    schema = read(source, allow=("total",))
     buyers, items, orders = schema.tables
     assert schema.table_labels() == ["buyers", "items", "orders"]
     assert (orders.primary_key, items.unique_keys) == (["region", "id"], [["order_id", "sku"]])
