@@ -11,7 +11,8 @@ import duckdb
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft, ReadOptions
-from ractgraph.sources.references import add_unique_key, respell_keys
+from ractgraph.sources.guarantees import add_unique_key
+from ractgraph.sources.references import respell_keys
 from ractgraph.sources.rows import by_column
 
 log = logging.getLogger(__name__)

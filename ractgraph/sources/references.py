@@ -61,13 +61,6 @@ def link(references: list[Reference], tables: list[Table]) -> None:
         ]
 
 
-def add_unique_key(table: Table, names: list[str]) -> None:
-    if len(names) > 1 and names not in (table.primary_key, *table.unique_keys):
-        table.unique_keys.append(names)
-    for column in table.columns:
-        column.unique = column.unique or names == [column.name]
-
-
 def respell_keys(tables: list[Table]) -> None:
     """SQLite and DuckDB keep a key as it was typed: in any letter case, its columns left out."""
     exact = {(table.namespace, table.name): table for table in tables}

@@ -12,7 +12,8 @@ from sqlalchemy.exc import CompileError, DBAPIError
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.model.types import dialect_name
 from ractgraph.sources.draft import ReadOptions, check_size
-from ractgraph.sources.references import add_unique_key, respell_keys
+from ractgraph.sources.guarantees import add_unique_key
+from ractgraph.sources.references import respell_keys
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,12 @@ from pathlib import Path
 from ractgraph.errors import RactgraphError
 from ractgraph.plumbing.progress import track
 from ractgraph.sources.draft import Draft, ReadOptions
-from ractgraph.sources.sql.dialects import Dialect, mixes_utf8_and_bytes, recognise
+from ractgraph.sources.sql.dialects import (
+    Dialect,
+    mixes_utf8_and_bytes,
+    recognise,
+    recognise_warehouse,
+)
 from ractgraph.sources.sql.drafts import make_drafts
 from ractgraph.sources.sql.files import in_running_order
 from ractgraph.sources.sql.lexer import CHUNK, Lexer, check_size
@@ -24,7 +29,7 @@ def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
             check_size(str(path), path.stat().st_size)
     files = in_running_order(paths)
     scripts = Scripts(options.samples)
-    dialect = Dialect()
+    dialect, warehouse = Dialect(), ""
     for path, is_migration in track(files, "Reading SQL", len(files)):
         with open_text(path, options.encoding or _own_encoding(path)) as stream, reading(path):
             head = stream.read(CHUNK)
@@ -33,8 +38,10 @@ def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
                     f"{path} is a pg_dump archive, not SQL.",
                     shlex.join(["pg_restore", "--file", "dump.sql", str(path)]),
                 )
-            dialect = recognise(head, otherwise=dialect)
-            scripts.read(Lexer(head, stream, dialect, str(path)), is_migration)
+            before, dialect = dialect, recognise(head, otherwise=dialect)
+            goes_on = is_migration or before.name in ("", dialect.name)
+            warehouse = recognise_warehouse(head) or (warehouse if goes_on else "")
+            scripts.read(Lexer(head, stream, dialect, str(path)), is_migration, warehouse)
     scripts.finish()
     drafts = make_drafts(scripts.catalog, scripts.rows)
     if not drafts:

@@ -1,9 +1,17 @@
 """ALTER TABLE."""
 
 from ractgraph.model.schema import Column
-from ractgraph.sources.sql.catalog import Catalog, Definition, Key, Missing
-from ractgraph.sources.sql.columns import Clauses, is_constraint, read_description, read_type
+from ractgraph.sources.sql.catalog import Catalog, Definition, Missing
+from ractgraph.sources.sql.columns import (
+    STATES,
+    Clauses,
+    is_constraint,
+    read_description,
+    read_state,
+    read_type,
+)
 from ractgraph.sources.sql.context import Context
+from ractgraph.sources.sql.indexes import keys_called, keys_meant
 from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, split, words
 
 _VERBS = ("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME", "SET", "COMMENT", "ATTACH")
@@ -19,21 +27,26 @@ _TABLE_OPTIONS = words(
     "ENGINE ALGORITHM LOCK FORCE COLLATE CHARSET CHARACTER ROW_FORMAT AUTO_INCREMENT REPLICA "
     "CLUSTER INHERIT NO RESET"
 )
+_INHERITED = ("ADD", "DROP", "RENAME", "ALTER")
 _COLUMN_ACTIONS = ("SET", "DROP", "ADD", "RESET", "RESTART", "UNSET")
 
 
 def alter_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     cursor.seek("TABLE")
     cursor.condition()
-    cursor.skip("ONLY")
+    only = cursor.accept("ONLY")
     name = context.name(cursor)
     cursor.skip("*")
+    is_index = not catalog.find(name, context) and catalog.indexes(name, context)
+    if is_index and cursor.accept("RENAME", "TO"):  # PostgreSQL lets an index pass for a table
+        catalog.name_key(is_index[0], cursor.identifier())
+        return
     table = catalog.require(name, context)
     for verb, action in _actions(cursor.rest(), context):
         try:
             _Alteration(catalog, table, context).apply(verb, Cursor(action))
-            if verb in ("ADD", "DROP", "RENAME") and not _is_about_key(Cursor(action), context):
-                for child in table.children:
+            if verb in _INHERITED and not _is_about_key(Cursor(action), context):
+                for child in table.children if verb != "ALTER" or not only else ():
                     _Alteration(catalog, child, context).apply(verb, Cursor(action))
         except Unreadable as reason:
             context.warn(f"a change to table {name} is left out: {reason}")
@@ -76,6 +89,12 @@ class _Alteration:
         catalog, table = self.catalog, self.table
         if verb == "ADD":
             self._add(cursor)
+        elif verb in ("ENABLE", "DISABLE", "VALIDATE"):
+            self._switch(Cursor([Token("word", verb, verb), *cursor.rest()]))
+        elif verb == "INHERIT" or (verb == "NO" and cursor.accept("INHERIT")):
+            parent = catalog.require(self.context.name(cursor), self.context)
+            parent.children = [child for child in parent.children if child is not table]
+            parent.children += [table] if verb == "INHERIT" else []
         elif verb == "DROP":
             self._drop(cursor)
         elif verb in ("MODIFY", "ALTER", "CHANGE"):
@@ -132,38 +151,42 @@ class _Alteration:
             if not (keep_existing and self.table.column(part.peek().text)):
                 self.clauses.add_column(part, altering=True)
 
+    def _switch(self, cursor: Cursor) -> None:
+        """Oracle's `DISABLE CONSTRAINT a ENABLE NOVALIDATE PRIMARY KEY`, with the state first."""
+        while cursor:
+            state = []
+            while cursor.peek().word in STATES:
+                state.append(cursor.take())
+            keys = keys_meant(self.table, self.context, cursor) if state else None
+            if keys is None:
+                cursor.take()
+            else:
+                read_state(Cursor(state), keys)
+
     def _drop(self, cursor: Cursor) -> None:
         table = self.table
-        if cursor.accept("PRIMARY", "KEY"):
-            doomed = table.live_keys("primary")
-        elif cursor.peek().word in ("FOREIGN", "UNIQUE") and cursor.tokens[-1].word == "(":
-            names = [part.peek().text.casefold() for part in split(cursor.tokens[-1].items)]
-            keys = table.live_keys(cursor.peek().word.lower())
-            doomed = [key for key in keys if [c.casefold() for c in key.columns] == names]
-        elif cursor.accept("FOREIGN", "KEY"):
-            doomed = self._keys_named(cursor, "foreign")
-        elif cursor.accept("CONSTRAINT"):
-            doomed = self._keys_named(cursor)
-        elif cursor.peek().word in ("INDEX", "KEY") and cursor.peek(1).is_name:
-            cursor.take()
-            doomed = self._keys_named(cursor, "unique")
-        elif self._names_no_column(cursor):
-            return
-        else:
-            cursor.skip("COLUMN")
+        doomed = keys_meant(table, self.context, cursor)
+        if doomed is None:
+            if self._names_no_column(cursor):
+                return
+            is_column = cursor.accept("COLUMN")
             cursor.condition()
             name = cursor.identifier()
             if column := table.column(name):
                 table.remove(column)
                 self.catalog.count(-1, self.context)
-                return
-            doomed = table.keys_named(name)  # T-SQL lets the word CONSTRAINT go
+            # T-SQL lets the word CONSTRAINT go.
+            doomed = (
+                [] if column or is_column else keys_called(table, self.context, name, (), False)
+            )
         for key in doomed:
-            key.dropped = True
-
-    def _keys_named(self, cursor: Cursor, *kinds: str) -> list[Key]:
-        cursor.condition()
-        return self.table.keys_named(cursor.identifier(), *kinds)
+            key.drop()
+        if cursor.seek("DROP"):  # Oracle needs no comma, and may drop the key's index with it
+            if cursor.peek().word == "INDEX" and not cursor.peek(1).is_name:
+                for index in table.live_keys("unique"):
+                    index.dropped |= any(key.has_columns(index.columns) for key in doomed)
+            else:
+                self._drop(cursor)
 
     def _rename(self, cursor: Cursor) -> None:
         word = cursor.peek().word
@@ -180,12 +203,18 @@ class _Alteration:
         cursor.skip("TO")
         if word in ("CONSTRAINT", "INDEX", "KEY"):
             new = cursor.identifier()
-            for key in self.table.keys_named(old):
+            for key in keys_called(self.table, self.context, old, (), must_exist=not optional):
                 self.catalog.name_key(key, new)
         elif word == "COLUMN" and (self.table.column(old) or not optional):
             self.table.rename(self.table.require(old), cursor.identifier())
 
     def _change(self, verb: str, cursor: Cursor) -> None:
+        is_key = cursor.peek().word in ("CONSTRAINT", "PRIMARY", "UNIQUE")
+        if is_key and (keys := keys_meant(self.table, self.context, cursor)) is not None:
+            while cursor:
+                read_state(cursor, keys)
+                cursor.take()
+            return
         if not cursor.accept("COLUMN"):
             is_index = cursor.peek().word == "INDEX" and not self.table.column("index")
             if is_index or self._names_no_column(cursor):

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column
 from ractgraph.sources.draft import MAX_COLUMNS
 from ractgraph.sources.sql.context import Context
+from ractgraph.sources.sql.key_names import folded, mysql_names, postgres_names
 from ractgraph.sources.sql.sampling import Sample
 from ractgraph.sources.sql.tokens import Name, Unreadable
 
@@ -23,14 +25,46 @@ class Missing(Exception):
 
 @dataclass(eq=False)
 class Key:
-    kind: str  # primary, unique or foreign
-    name: str
+    """A constraint or an index. Those that make nothing unique are kept for their names."""
+
+    INDEXES: ClassVar = ("primary", "unique", "index")
+
+    kind: str  # primary, unique, foreign, index, not null or check
+    table: "Definition"
     columns: list[str]
     context: Context
+    names: list[str] = field(default_factory=list)  # its own, or what each database would call it
+    named: bool = False  # by the script
+    is_constraint: bool = True
+    included: list[str] = field(default_factory=list)  # further columns, which it can't outlive
     ref_name: Name | None = None
     ref_columns: list[str] = field(default_factory=list)
     ref_table: "Definition | None" = None  # once known, the key follows it through renames
     dropped: bool = False
+    validated: bool = True  # False: some rows may not have been checked
+    usable: bool = True  # its index
+    doubted: bool = False  # it may be what was dropped under a name that the scripts don't tell
+
+    @property
+    def holds(self) -> bool:
+        return self.validated and self.usable and not self.doubted
+
+    def is_called(self, name: str) -> bool:
+        dialect = self.context.dialect
+        return any(folded(own, dialect) == folded(name, dialect) for own in self.names)
+
+    def has_columns(self, names: list[str]) -> bool:
+        return set(map(str.casefold, self.columns)) == set(map(str.casefold, names))
+
+    def drop(self) -> None:
+        self.dropped = True
+        self.validate(False)
+
+    def validate(self, validated: bool) -> None:
+        self.validated = validated
+        for name in self.columns if self.kind == "not null" else ():
+            if column := self.table.column(name):
+                column.nullable = not validated
 
 
 @dataclass(eq=False)
@@ -49,6 +83,7 @@ class Definition:
     partition_of: "Definition | None" = None
     sample: Sample = field(default_factory=Sample)
     dropped: bool = False
+    hybrid: bool = False  # Snowflake enforces the keys of these tables alone
     _by_name: dict[str, list[Column]] = field(default_factory=dict)
 
     def column(self, name: str) -> Column | None:
@@ -92,14 +127,15 @@ class Definition:
         return [key for key in self.keys if not key.dropped and (not kinds or key.kind in kinds)]
 
     def keys_named(self, name: str, *kinds: str) -> list[Key]:
-        keys = self.live_keys(*kinds)
-        named = [key for key in keys if key.name.casefold() == name.casefold()]
+        found = [key for key in self.live_keys(*kinds) if key.is_called(name)]
         # MySQL numbers the foreign keys that were given no name.
         stem, _, number = name.rpartition("_ibfk_")
-        if not named and stem and number.isdecimal() and len(number) < 5:
-            unnamed = [key for key in self.keys if key.name.endswith("_fkey")]
+        if not found and stem and number.isdecimal() and len(number) < 5:
+            unnamed = [key for key in self.keys if key.kind == "foreign" and not key.named]
             return unnamed[int(number) - 1 : int(number)]
-        return named
+        if name.upper() == "PRIMARY" and (not kinds or "primary" in kinds):  # as MySQL calls it
+            return found or self.live_keys("primary")
+        return [key for key in found if key.named] or found
 
     def lineage(self) -> "list[Definition]":
         """This table, and those that it is a partition of, outwards."""
@@ -109,7 +145,8 @@ class Definition:
         return tables
 
     def _key_columns(self) -> list[tuple[Key, list[str]]]:
-        return [(k, k.columns) for k in self.keys] + [(k, k.ref_columns) for k in self.incoming]
+        own = [(key, names) for key in self.keys for names in (key.columns, key.included)]
+        return own + [(key, key.ref_columns) for key in self.incoming]
 
 
 class Catalog:
@@ -118,7 +155,7 @@ class Catalog:
         self.dropped: dict[Name, Definition] = {}
         self.not_tables: set[str] = set()  # views, and tables whose warning has been given
         self.temporary: set[str] = set()
-        self._indexes: dict[str, list[Key]] = defaultdict(list)
+        self._indexes: dict[str, dict[str, list[Key]]] = defaultdict(dict)  # by name and namespace
         self._by_name: dict[str, dict[str, list[Definition]]] = {}  # then by namespace
         self._unlinked: dict[str, list[tuple[Key, Name]]] = defaultdict(list)
         self._new_names: list[str] = []
@@ -177,16 +214,55 @@ class Catalog:
         return names
 
     def name_key(self, key: Key, name: str) -> None:
-        key.name = name
-        if key.kind == "unique":
-            self._indexes[name.casefold()].append(key)
+        key.names, key.named = [name], True
+        self.list_key(key)
 
-    def indexes(self, name: str, table: Definition | None = None) -> list[Key]:
-        """The unique indexes of this name, which DROP INDEX may give without their table's."""
-        if table:
-            return table.keys_named(name, "unique")
-        keys = self._indexes.get(name.casefold(), ())
-        return [key for key in keys if not key.dropped and key.name.casefold() == name.casefold()]
+    def default_names(self, key: Key) -> list[str]:
+        """What PostgreSQL would call it and, unless the script is for another, what MySQL would."""
+        table = key.table
+        if not key.columns or key.kind == "not null":
+            return []
+
+        def is_free(name: str) -> bool:
+            # A table of the same name is about to be replaced, and its indexes with it.
+            owners = (other.table.name for other in self.indexes_in(name, table.name.namespace))
+            return not table.keys_named(name) and all(o.name == table.name.name for o in owners)
+
+        label = {"primary": "pkey", "foreign": "fkey"}.get(key.kind, "key")
+        columns = [] if key.kind == "primary" else key.columns + key.included
+        tried = postgres_names(table.name.name, columns, label if key.is_constraint else "idx")
+        names = [next(filter(is_free, tried))]
+        if key.kind in ("unique", "index") and key.context.dialect in ("mysql", ""):
+            tried = mysql_names(key.columns[0])
+            names.append(next(name for name in tried if not table.keys_named(name, *Key.INDEXES)))
+        return names
+
+    def list_key(self, key: Key) -> None:
+        """Under its first name, by which DROP INDEX may give it without its table's."""
+        if key.kind in Key.INDEXES and key.names:
+            homes = self._indexes[folded(key.names[0])]
+            homes.setdefault(_index_home(key.table.name.namespace), []).append(key)
+
+    def indexes_in(self, name: str, namespace: str | None) -> list[Key]:
+        home = _index_home(namespace)
+        return [
+            key
+            for key in dict.fromkeys(self._indexes.get(folded(name), {}).get(home, ()))
+            if not key.dropped
+            and key.is_called(name)
+            and _index_home(key.table.name.namespace) == home
+        ]
+
+    def indexes(self, name: Name, context: Context) -> list[Key]:
+        """Those of the nearest namespace that has one. Where none is near, all that it may mean."""
+        homes = [name.namespace] if name.namespace else [*context.search_path, ""]
+        for home in homes:
+            if found := self.indexes_in(name.name, home):
+                return [key for key in found if key.named] or found
+        others = [""] if name.namespace else self._indexes.get(folded(name.name), ())
+        if name.namespace and context.dialect in ("postgres", "tsql"):
+            return []
+        return [key for home in others for key in self.indexes_in(name.name, home)]
 
     def count(self, columns: int, context: Context) -> None:
         self._columns += columns
@@ -219,6 +295,8 @@ class Catalog:
         self._home(old).remove(table)
         table.name = new
         self._register(table)
+        for key in table.live_keys() if new.namespace != old.namespace else ():
+            self.list_key(key)
 
     def _register(self, table: Definition) -> None:
         folded = table.name.name.casefold()
@@ -230,6 +308,11 @@ class Catalog:
     def _home(self, name: Name) -> list[Definition]:
         homes = self._by_name.setdefault(name.name.casefold(), {})
         return homes.setdefault((name.namespace or "").lower(), [])
+
+
+def _index_home(namespace: str | None) -> str:
+    home = (namespace or "").lower()
+    return "" if home in DEFAULT_NAMESPACES else home
 
 
 def _path(name: Name, context: Context) -> list[str]:

@@ -1,6 +1,7 @@
 """Reads the definitions of columns and constraints, wherever they stand."""
 
 from ractgraph.model.schema import Column
+from ractgraph.sources.guarantees import only_leaves_out_nulls
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, spell, split, words
@@ -22,6 +23,8 @@ _SERIALS = words("SERIAL BIGSERIAL SMALLSERIAL SERIAL2 SERIAL4 SERIAL8")
 _FILLED = words("IDENTITY AUTO_INCREMENT AUTOINCREMENT GENERATED AS")
 _BEFORE_EXPRESSION = ("CHECK", "AS", "DEFAULT")
 _INDEX_WORDS = ("CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "HASH", "BTREE", "USING", "UNIQUE")
+_OPERATORS = words("IS ISNULL NOTNULL AND OR NOT LIKE GLOB IN BETWEEN")
+STATES = words("ENABLE DISABLE DISABLED VALIDATE NOVALIDATE UNUSABLE ENFORCED RELY NORELY NOT")
 _OPENINGS = {
     "PRIMARY": ("KEY",),
     "FOREIGN": ("KEY",),
@@ -38,6 +41,10 @@ def is_constraint(cursor: Cursor, context: Context) -> bool:
     word, following = cursor.peek().word, cursor.peek(1).word
     if word in ("CONSTRAINT", "UNIQUE", "DEFAULT") or following in _OPENINGS.get(word, ()):
         return True
+    if word in ("INDEX", "PROJECTION") and context.engine == "clickhouse" and cursor.peek(2).kind:
+        rest = cursor.rest()
+        if Cursor(rest).seek("TYPE") or Cursor(rest[2].items).peek().word == "SELECT":
+            return True
     if word in ("FULLTEXT", "SPATIAL", "VECTOR") and following in ("KEY", "INDEX"):
         return True
     if word not in ("KEY", "INDEX", "FULLTEXT", "SPATIAL") or context.dialect == "postgres":
@@ -87,10 +94,29 @@ def column_names(group: Token) -> list[str] | None:
     for part in split(group.items):
         first, second = part.peek(), part.peek(1)
         is_call = second.word == "(" and [token.kind for token in second.items] != ["number"]
-        if first.kind in ("group", "symbol") or second.kind == "symbol" or is_call:
+        is_worded = first.word in ("CASE", "NOT") or second.word in _OPERATORS
+        if first.kind in ("group", "symbol") or second.kind == "symbol" or is_call or is_worded:
             return None
         names.append(first.text)
     return names or None
+
+
+def read_state(cursor: Cursor, keys: list[Key]) -> None:
+    """Step past words such as DISABLE, ENABLE NOVALIDATE or NOT ENFORCED, and apply them."""
+    said = []
+    while cursor.peek().word in STATES and cursor.peek(1).word not in ("NULL", "STORAGE"):
+        word = cursor.take().word
+        said.append(f"NOT {cursor.take().word}" if word == "NOT" else word)
+    for key in keys:
+        key.usable &= "UNUSABLE" not in said
+        if "VALIDATE" in said:
+            key.validate(True)
+        elif {"DISABLE", "DISABLED", "NOVALIDATE", "NOT ENFORCED", "NOT VALID"} & set(said):
+            key.validate(False)
+        elif "ENABLE" in said or "ENFORCED" in said:
+            key.validate(True)
+        elif {"RELY", "NORELY"} & set(said) and not key.context.dialect:  # as warehouses say
+            key.validate(False)
 
 
 class Clauses:
@@ -117,7 +143,12 @@ class Clauses:
 
     def read(self, cursor: Cursor, column: Column | None = None) -> None:
         name = None
+        start = len(self.table.keys)
+        if column is None and self._plain_index(cursor):
+            return
         while cursor:
+            # A state belongs to the constraint before it.
+            read_state(cursor, self.table.keys[max(start, len(self.table.keys) - 1) :])
             word = cursor.take().word
             if word == "CONSTRAINT":
                 cursor.condition()
@@ -131,27 +162,81 @@ class Clauses:
             elif word == "REFERENCES" or (word == "FOREIGN" and cursor.accept("KEY")):
                 self._foreign_key(word, name, cursor, column)
                 name = None
+            elif word == "NOT" and cursor.accept("NULL"):
+                self._not_null(name, cursor, column)
+                name = None
+            elif word == "CHECK":
+                self.add_key("check", name, [])
+                name = None
             elif word == "DEFAULT":
                 self._default(cursor, column)
+                name = None
             elif column is not None:
                 self._attribute(word, cursor, column)
 
-    def add_key(self, kind: str, name: str | None, columns: list[str]) -> Key:
+    def add_key(
+        self,
+        kind: str,
+        name: str | None,
+        columns: list[str],
+        included: list[str] | None = None,
+        is_constraint: bool = True,
+    ) -> Key:
         if kind == "primary":
             for key in self.table.live_keys("primary"):
                 key.dropped = True
-        key = Key(kind, "", columns, self.context)
-        self.catalog.name_key(key, name or self._default_name(kind, columns))
+        key = Key(kind, self.table, columns, self.context, is_constraint=is_constraint)
+        key.included = included or []
+        key.names, key.named = [name] if name else self.catalog.default_names(key), bool(name)
+        self.catalog.list_key(key)
         self.table.keys.append(key)
         return key
+
+    def add_index(
+        self, kind: str, name: str | None, cursor: Cursor, is_constraint: bool = False
+    ) -> None:
+        """From its bracketed columns on. One on an expression or on some rows is a plain index."""
+        group = cursor.take()
+        columns = column_names(group)
+        if columns is None and kind == "primary":
+            self.context.warn(f"a primary key of table {self.table.name} names no columns")
+            return
+        options, included = Cursor(cursor.rest()), []
+        if options.seek("INCLUDE"):
+            included = column_names(options.take()) or []
+        if options.seek("WHERE"):
+            condition = split(options.rest(), "WITH", "ON", "TABLESPACE")[:1]
+            if not any(only_leaves_out_nulls(spell(c.tokens), columns or ()) for c in condition):
+                kind = "index"
+            cursor.position = len(cursor.tokens)
+        key = self.add_key(
+            kind if columns else "index", name, columns or [], included, is_constraint
+        )
+        key.usable = not any(token.word == "UNUSABLE" for token in options.tokens)
+
+    def _plain_index(self, cursor: Cursor) -> bool:
+        words = [token.word for token in cursor.rest()]
+        if words[:1] not in (["KEY"], ["INDEX"], ["PROJECTION"]) or "UNIQUE" in words:
+            return False
+        cursor.take()
+        cursor.condition()
+        name = None if cursor.peek().word in ("(", "USING") else cursor.take().text
+        if cursor.seek("("):
+            cursor.position -= 1
+            self.add_index("index", name, cursor)
+        return True
+
+    def _not_null(self, name: str | None, cursor: Cursor, column: Column | None) -> None:
+        if column := column or self.table.column(cursor.take().text):
+            column.nullable = False
+            if name or cursor.peek().word in STATES:
+                self.add_key("not null", name, [column.name])
 
     def _inherits(self, name: str) -> bool:
         return any(parent.column(name) for parent in self.table.parents)
 
     def _attribute(self, word: str, cursor: Cursor, column: Column) -> None:
-        if word == "NOT" and cursor.accept("NULL"):
-            column.nullable = False
-        elif word == "IS":  # in an expression without brackets
+        if word == "IS":  # in an expression without brackets
             cursor.accept("NOT")
             cursor.accept("NULL")
         elif word == "NULL":
@@ -190,9 +275,9 @@ class Clauses:
         self, kind: str, name: str | None, cursor: Cursor, column: Column | None
     ) -> None:
         if column is None and cursor.accept("USING", "INDEX"):
-            for index in self.catalog.indexes(cursor.take().text, self.table):
+            for index in self.table.keys_named(cursor.take().text, "unique"):
                 index.dropped = True
-                self.add_key(kind, name or index.name, list(index.columns))
+                self.add_key(kind, name or index.names[0], list(index.columns), index.included)
                 return
         cursor.skip("KEY", "INDEX", "NULLS", *_INDEX_WORDS)
         if not cursor.accept("NOT", "DISTINCT"):
@@ -202,15 +287,11 @@ class Clauses:
             name = cursor.take().text
             cursor.skip(*_INDEX_WORDS)
         if cursor.peek().word == "(":
-            columns = column_names(cursor.take())
-            if columns is None and kind == "unique":  # on an expression
-                return
+            self.add_index(kind, name, cursor, is_constraint=True)
+        elif column:
+            self.add_key(kind, name, [column.name])
         else:
-            columns = [column.name] if column else None
-        if columns is None:
             self.context.warn(f"a {kind} key of table {self.table.name} names no columns")
-            return
-        self.add_key(kind, name, columns)
         if column and column.type.upper() == "INTEGER" and self.context.dialect == "sqlite":
             column.has_default |= kind == "primary"  # it is the row id
 
@@ -239,12 +320,3 @@ class Clauses:
         if cursor.peek().word == "(":
             key.ref_columns = column_names(cursor.take()) or []
         self.catalog.link(key, ref_name)
-
-    def _default_name(self, kind: str, columns: list[str]) -> str:
-        """The name that the database would choose, by which a later migration drops the key."""
-        table = self.table.name.name
-        if kind == "primary":
-            return f"{table}_pkey"
-        if kind == "unique" and self.context.dialect == "mysql":
-            return columns[0]
-        return "_".join([table, *columns, "fkey" if kind == "foreign" else "key"])

@@ -18,6 +18,11 @@ class Context:
     migration: bool = False
     database: str | None = None
     search_path: tuple[str, ...] = ()
+    warehouse: str = ""  # one that writes its scripts in that dialect, as Redshift does
+
+    @property
+    def engine(self) -> str:
+        return self.warehouse or self.dialect
 
     @property
     def place(self) -> str:

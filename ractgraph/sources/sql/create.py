@@ -1,8 +1,11 @@
-"""CREATE TABLE in all its forms, and CREATE UNIQUE INDEX."""
+"""CREATE TABLE in all its forms."""
+
+from dataclasses import replace
+from itertools import pairwise
 
 from ractgraph.model.schema import Column
-from ractgraph.sources.sql.catalog import Catalog, Definition, Missing
-from ractgraph.sources.sql.columns import Clauses, column_names, is_constraint, read_description
+from ractgraph.sources.sql.catalog import Catalog, Definition, Key, Missing
+from ractgraph.sources.sql.columns import Clauses, is_constraint, read_description
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Name, Token, Unreadable, split
 
@@ -27,6 +30,7 @@ def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     ):
         return
     table = _new_table(name, context)
+    table.hybrid = "HYBRID" in modifiers
     try:
         if "VIRTUAL" in modifiers:
             _read_module(catalog, table, cursor)
@@ -34,7 +38,11 @@ def create_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:
             _read_table(catalog, table, cursor)
         if not table.columns and not table.partition_of and not _has_empty_body(cursor):
             raise Unreadable("its columns are not listed")
+    except Missing:
+        _abandon(table)
+        raise
     except Unreadable as reason:
+        _abandon(table)
         catalog.not_tables.add(name.name.casefold())
         context.warn(f"table {name} is left out: {reason}")
     else:
@@ -57,32 +65,9 @@ def select_into(catalog: Catalog, context: Context, cursor: Cursor) -> None:
             _install(catalog, table, announced=False)
 
 
-def create_unique_index(catalog: Catalog, context: Context, cursor: Cursor) -> None:
-    cursor.seek("INDEX")
-    cursor.skip("CONCURRENTLY")
-    cursor.condition()
-    index = None if cursor.peek().word == "ON" else cursor.name().name
-    if not cursor.seek("ON"):
-        raise Unreadable("ON is missing")
-    cursor.skip("ONLY")
-    table = catalog.require(context.name(cursor), context)
-    if not cursor.seek("("):
-        raise Unreadable("it names no columns")
-    columns = column_names(cursor.tokens[cursor.position - 1])
-    if columns and (not cursor.seek("WHERE") or _only_leaves_out_nulls(cursor.rest(), columns)):
-        Clauses(catalog, table, context).add_key("unique", index, columns)
-
-
-def _only_leaves_out_nulls(condition: list[Token], columns: list[str]) -> bool:
-    """A partial index promises nothing about the whole table, unless it is of this kind."""
-    allowed = {"is", "not", "null", "and", *map(str.casefold, columns)}
-    waiting, seen = condition[::-1], []
-    while waiting and waiting[-1].word not in ("WITH", "ON"):
-        token = waiting.pop()
-        waiting.extend(reversed(token.items))
-        if token.kind != "group":
-            seen.append(token.text.casefold())
-    return allowed.issuperset(seen) and seen.count("not") == seen.count("null") > 0
+def _abandon(table: Definition) -> None:
+    for key in table.keys:  # which frees their names
+        key.dropped = True
 
 
 def _is_internal(name: Name, context: Context) -> bool:
@@ -143,6 +128,9 @@ def _read_table(catalog: Catalog, table: Definition, cursor: Cursor) -> None:
             _copy(catalog, table, parent, with_keys=False)
     if body:
         _read_body(catalog, table, body)
+    if not context.dialect and Cursor(options).seek("CLUSTER", "BY"):  # only warehouses say so
+        for key in table.live_keys("primary", "unique"):
+            key.validate(False)
     partitions = Cursor(options)
     if partitions.seek("PARTITIONED", "BY"):  # Hive and Spark declare these columns only here
         for part in split(partitions.peek().items):
@@ -183,8 +171,10 @@ def _read_body(catalog: Catalog, table: Definition, body: Token) -> None:
     for part in split(body.items):
         if part.accept("LIKE"):
             source = catalog.require(context.name(part), context)
-            words = {token.word for token in part.rest()}
-            with_keys = context.dialect == "mysql" or bool(words & {"ALL", "INDEXES"})
+            with_keys = context.dialect == "mysql"
+            for verb, what in pairwise(part.rest()):
+                if what.word in ("ALL", "INDEXES"):
+                    with_keys = verb.word == "INCLUDING"
             _copy(catalog, table, source, with_keys)
         elif is_constraint(part, context):
             clauses.read(part)
@@ -192,6 +182,19 @@ def _read_body(catalog: Catalog, table: Definition, body: Token) -> None:
             context.warn(f"a part of table {table.name} is left out: it starts with no name")
         else:
             clauses.add_column(part)
+    if context.dialect in ("postgres", ""):
+        _merge_repeated_keys(catalog, table)
+
+
+def _merge_repeated_keys(catalog: Catalog, table: Definition) -> None:
+    """PostgreSQL makes one index of a key that a table declares twice, so one DROP ends both."""
+    first: dict[tuple[str, ...], Key] = {}
+    for key in table.live_keys("primary") + table.live_keys("unique"):
+        kept = first.setdefault(tuple(map(str.casefold, key.columns)), key)
+        if kept is not key and key.context is kept.context is table.context and kept.holds:
+            key.dropped = True
+            if key.named and not kept.named:
+                catalog.name_key(kept, key.names[0])
 
 
 def _read_module(catalog: Catalog, table: Definition, cursor: Cursor) -> None:
@@ -207,8 +210,14 @@ def _copy(catalog: Catalog, table: Definition, source: Definition, with_keys: bo
             catalog, table, column.model_copy(update={"description": None} if table.parents else {})
         )
     if with_keys:
-        for key in source.live_keys("primary", "unique"):
-            Clauses(catalog, table, table.context).add_key(key.kind, None, list(key.columns))
+        context = table.context
+        clauses = Clauses(catalog, table, replace(context))  # its keys are not declared here
+        for key in source.live_keys(*Key.INDEXES):
+            name = key.names[-1] if key.names and context.dialect == "mysql" else None
+            copy = clauses.add_key(
+                key.kind, name, list(key.columns), list(key.included), key.is_constraint
+            )
+            copy.validated, copy.doubted = key.validated, key.doubted
 
 
 def _add(catalog: Catalog, table: Definition, column: Column) -> None:

@@ -24,11 +24,27 @@ _HINTS = re.compile(
     | (?P<bigquery> \bTABLE\ (?:IF\ NOT\ EXISTS\ )?`[\w-]++\.[\w.-]++` | \b(?:
         (?:INT|FLOAT)64\b | OPTIONS\s?\(\s*+description\b ))
     | (?P<snowflake> \b(?:
-        CREATE\ OR\ REPLACE\ (?:TRANSIENT|SCHEMA|DATABASE) | TIMESTAMP_[NL]TZ | VARCHAR\(16777216
+        CREATE\ OR\ REPLACE\ (?:TRANSIENT|SCHEMA|DATABASE) | TIMESTAMP_[NL]?TZ | VARCHAR\(16777216
+        | CREATE\ TRANSIENT | (?:OR\ REPLACE\ |CREATE\ )HYBRID\ TABLE
         | USE\ (?:ROLE|WAREHOUSE|SCHEMA|DATABASE) )\b )
     | (?P<backtick> ` ) | \w++
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# These spell scripts as another database does, but mean other types, and enforce no key.
+_WAREHOUSE_HINTS = re.compile(
+    r"""
+      --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z) | '[^'\n]*+' | "[^"\n]*+" | `[^`\n]*+`
+    | (?P<clickhouse> ENGINE\s*+=?\s*+\w*MergeTree\b
+        | (?-i: (?:Nullable|LowCardinality|FixedString|DateTime64)\( | UInt(?:8|16|32|64)\b ))
+    | (?P<redshift> DISTSTYLE\s++(?:ALL|AUTO|EVEN|KEY)\b | (?:DIST|SORT)KEY\s*+\((?!\d)
+        | (?<=[\w)][ ])(?:DIST|SORT)KEY\s*+(?:[,)]|(?:NOT|PRIMARY|SORTKEY|DISTKEY)\b)
+        | ENCODE\s++(?:AUTO|AZ64|BYTEDICT|DELTA|LZO|RAW|RUNLENGTH|ZSTD)\b )
+    | (?P<databricks> USING\s++(?:DELTA|ICEBERG|PARQUET)\b | TBLPROPERTIES\s*+\(
+        | STORED\s++AS\s++(?:ORC|PARQUET|TEXTFILE)\b )
+    | (?P<rows> FROM\ stdin; (?s:.*?) (?:\n\\\.|\Z) ) | \w++
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _OLD_POSTGRES = re.compile(r"^SET standard_conforming_strings = '?off", re.MULTILINE)
 _SETS_UTF8 = re.compile(r"SET (?:NAMES|character_set_client =) '?utf8")
@@ -71,6 +87,11 @@ def recognise(head: str, otherwise: Dialect) -> Dialect:
         elif name:
             return Dialect(name, name in ("mysql", "bigquery", "snowflake"))
     return otherwise
+
+
+def recognise_warehouse(head: str) -> str:
+    hints = (hint.lastgroup for hint in _WAREHOUSE_HINTS.finditer(head[:_HINT_SPAN]))
+    return next((name for name in hints if name and name != "rows"), "")
 
 
 def mixes_utf8_and_bytes(head: str) -> bool:

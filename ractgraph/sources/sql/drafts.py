@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from ractgraph.model.schema import MAX_NAME_LENGTH, Column, ForeignKey, Table
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft
+from ractgraph.sources.guarantees import add_unique_key, enforces_keys
 from ractgraph.sources.sql.catalog import DEFAULT_NAMESPACES, Catalog, Definition, Key
 from ractgraph.sources.sql.rows import RowReader
 from ractgraph.sources.sql.sampling import Layout, Row, Sample
@@ -26,7 +27,7 @@ def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
             definition.context.warn(f"table {name} is left out: {first.context.place} has its name")
             continue
         for column in definition.columns:
-            column.dialect = definition.context.dialect or None
+            column.dialect = definition.context.engine or None
         tables[definition] = Table(
             name=name,
             namespace=namespace,
@@ -91,18 +92,25 @@ def _add_key(
     table = tables[owner]
     columns = _columns(owner, key.columns)
     names = [column.name for column in columns]
-    if key.kind == "primary":
-        table.primary_key = names
-        for column in columns:
-            column.nullable = False
-    elif key.kind == "foreign":
+    if key.kind == "foreign":
         foreign_key = _foreign_key(catalog, tables, key, names)
         if foreign_key not in table.foreign_keys:
             table.foreign_keys.append(foreign_key)
-    elif len(names) == 1:
-        columns[0].unique = True
-    elif names not in (table.primary_key, *table.unique_keys):
-        table.unique_keys.append(names)
+    elif key.kind == "unique":
+        if _holds(key):
+            add_unique_key(table, names)
+    elif key.context.engine != "clickhouse":  # whose primary key only sorts the rows
+        table.primary_key, table.primary_key_inferred = names, not _holds(key)
+        for column in columns if key.holds and key.context.engine != "bigquery" else ():
+            column.nullable = False
+
+
+def _holds(key: Key) -> bool:
+    """A query of a table also gives the rows of those that inherit from it, past its keys."""
+    table = key.table
+    engines = (key.context.engine, table.context.engine)
+    is_enforced = table.hybrid or all(map(enforces_keys, engines))
+    return key.holds and is_enforced and all(child.dropped for child in table.children)
 
 
 def _foreign_key(

@@ -34,7 +34,7 @@ _HEADS = (
     rf"(?P<routine>(?:{_CREATE}|ALTER~(?=PROC|TRIGGER~\S++~ON\b))(?:{_ROUTINE_KINDS}~){{0,3}}"
     rf"{_ROUTINES})",
     rf"{_CREATE}{_TABLE_KINDS}TABLE\b(?P<create_table>)",
-    r"CREATE~UNIQUE~(?:\w++~){0,2}?INDEX\b(?P<unique_index>)",
+    rf"{_CREATE}(?:UNIQUE~(?:\w++~){{0,2}}?|(?:NON)?CLUSTERED~)?INDEX\b(?P<create_index>)",
     rf"{_CREATE}(?:TRANSIENT~)?(?:SCHEMA|DATABASE)\b(?P<create_schema>)",
     rf"(?P<view>{_CREATE}(?:(?!TABLE\b)\w++~){{0,3}}?(?:VIEW|SEQUENCE)~(?:IF~NOT~EXISTS\b)?)",
     r"ALTER~(?:(?:IGNORE|ONLINE|FOREIGN|ICEBERG|DYNAMIC)~)?TABLE\b(?P<alter_table>)",

@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ractgraph.sources.sql import statements
+from ractgraph.sources.sql import indexes, statements
 from ractgraph.sources.sql.alter import alter_table
 from ractgraph.sources.sql.catalog import Catalog, Missing
 from ractgraph.sources.sql.context import Context
-from ractgraph.sources.sql.create import create_table, create_unique_index, select_into
+from ractgraph.sources.sql.create import create_table, select_into
 from ractgraph.sources.sql.dialects import UP_SECTION
 from ractgraph.sources.sql.heads import FIRST_WORDS, HEADS, skip_routine, skip_statement
 from ractgraph.sources.sql.lexer import Lexer
@@ -25,6 +25,8 @@ from ractgraph.sources.sql.tokens import NOTHING, Cursor, Token, Unreadable
 Handler = Callable[[Catalog, Context, Cursor], None]
 
 _MAX_NESTING = 4
+_LOOK_UP_SPAN = 600  # characters round a DROP, in which a script looks up what it drops
+_ALTERS = re.compile(r"(?i)\s*+ALTER\b")
 _LINE_END = re.compile("\n")
 _SLASH_LINE = re.compile(r"\n[ \t]{0,9}/[ \t]{0,9}\n")
 _ROUTINE_NAME = re.compile(r"\s*+(?:[\w`]++\.)?`?(\w*+)")
@@ -33,12 +35,12 @@ _TABLE_IN_TEXT = re.compile(
 )
 _HANDLERS: dict[str, Handler] = {
     "create_table": create_table,
-    "unique_index": create_unique_index,
+    "create_index": indexes.create_index,
     "alter_table": alter_table,
-    "alter_index": statements.alter_index,
+    "alter_index": indexes.alter_index,
     "alter_schema": statements.alter_schema,
     "drop_table": statements.drop_table,
-    "drop_index": statements.drop_index,
+    "drop_index": indexes.drop_index,
     "drop_schema": statements.drop_schema,
     "rename": statements.rename_table,
     "comment": statements.comment_on,
@@ -70,8 +72,9 @@ class Scripts:
         self._variables: dict[str, Token] = {}
         self._shaping_routines: set[str] = set()
 
-    def read(self, lexer: Lexer, migration: bool) -> None:
-        self._walk(lexer, Context(lexer.file, 1, lexer.dialect.name, migration), 0)
+    def read(self, lexer: Lexer, migration: bool, warehouse: str) -> None:
+        context = Context(lexer.file, 1, lexer.dialect.name, migration, warehouse=warehouse)
+        self._walk(lexer, context, 0)
         self.catalog.temporary.clear()
         self.rows.forget()
         self._run_waiting()
@@ -84,7 +87,7 @@ class Scripts:
                     handler(self.catalog, context, Cursor(tokens))
                 except (Missing, Unreadable) as fault:
                     is_view = isinstance(fault, Missing) and self.catalog.is_no_table(fault.table)
-                    adds = handler is create_unique_index or Cursor(tokens).seek("ADD")
+                    adds = handler is indexes.create_index or Cursor(tokens).seek("ADD")
                     if handler in (create_table, select_into) or (adds and not is_view):
                         context.warn(f"a statement is left out: no file creates the {fault}")
 
@@ -97,6 +100,8 @@ class Scripts:
                 many_tables = False
             elif token.kind == "string" and _TABLE_IN_TEXT.search(token.text):
                 context.at(lexer.line()).warn("a CREATE or ALTER TABLE inside quotes is left out")
+            elif token.kind == "string":
+                self._mind_drop(token.text, lexer, context)
             elif token.word in FIRST_WORDS and (head := lexer.at(HEADS)):
                 kind = str(head.lastgroup)
                 many_tables |= kind == "insert_all"
@@ -186,7 +191,13 @@ class Scripts:
             return self._walk(inner, context, nesting + 1)
         if _TABLE_IN_TEXT.search(body.text):
             context.warn("a CREATE or ALTER TABLE that is put together at run time is left out")
+        self._mind_drop(body.text, lexer, context)
         return context
+
+    def _mind_drop(self, text: str, lexer: Lexer, context: Context) -> None:
+        if _ALTERS.match(text):
+            near = lexer.text[max(lexer.start - _LOOK_UP_SPAN, 0) : lexer.start + _LOOK_UP_SPAN]
+            indexes.drop_at_run_time(self.catalog, context.at(lexer.line()), text, near)
 
     def _run(self, statement: _Statement) -> None:
         handler, context, tokens = statement
@@ -195,7 +206,7 @@ class Scripts:
         except Missing as missing:
             name = missing.table.name.casefold()
             # A dump clears away an old table's keys before it creates the new one.
-            only_drops = handler is statements.drop_index or (
+            only_drops = handler is indexes.drop_index or (
                 Cursor(tokens).seek("DROP") and not Cursor(tokens).seek("ADD")
             )
             is_temporary = self.catalog.is_temporary(missing.table) and handler is not create_table

@@ -1,13 +1,11 @@
 """The short statements: drops, renames, comments, and those that set where tables go."""
 
-import re
 from dataclasses import replace
 
 from ractgraph.sources.sql.catalog import Catalog
 from ractgraph.sources.sql.context import Context
-from ractgraph.sources.sql.tokens import Cursor, Name, qualified, split
+from ractgraph.sources.sql.tokens import Cursor, Name, name_parts, qualified, split
 
-_NAME_PART = re.compile(r'\[([^\]]*+)\]|"([^"]*+)"|([^.]++)')
 _USABLE = ("SCHEMA", "DATABASE", "CATALOG")
 _PROPERTY = ("name", "value", *(f"level{n}{part}" for n in "012" for part in ("type", "name")))
 
@@ -35,24 +33,6 @@ def drop_schema(catalog: Catalog, context: Context, cursor: Cursor) -> None:
         in_order = context.migration or table.context.file == context.file
         if in_order and not table.dropped and (table.name.namespace or "").casefold() == namespace:
             catalog.drop(table, cascade=True)
-
-
-def drop_index(catalog: Catalog, context: Context, cursor: Cursor) -> None:
-    cursor.skip("CONCURRENTLY")
-    cursor.condition()
-    for part in split(cursor.rest()):
-        name = part.name().name
-        table = catalog.require(context.name(part), context) if part.accept("ON") else None
-        for key in catalog.indexes(name, table)[-1:]:
-            key.dropped = True
-
-
-def alter_index(catalog: Catalog, context: Context, cursor: Cursor) -> None:
-    cursor.condition()
-    name = cursor.name().name
-    if cursor.accept("RENAME", "TO"):
-        for key in catalog.indexes(name)[-1:]:
-            catalog.name_key(key, cursor.identifier())
 
 
 def alter_schema(catalog: Catalog, context: Context, cursor: Cursor) -> None:
@@ -107,7 +87,7 @@ def extended_property(catalog: Catalog, context: Context, cursor: Cursor) -> Non
 
 def sp_rename(catalog: Catalog, context: Context, cursor: Cursor) -> None:
     given = _arguments(cursor, ("objname", "newname", "objtype"))
-    parts = ["".join(part) for part in _NAME_PART.findall(given["objname"])]
+    parts = name_parts(given["objname"])
     kind, new = given["objtype"].upper(), given["newname"]
     if not parts or not new:
         return

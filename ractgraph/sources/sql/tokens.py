@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 CLOSING = {"(": ")", "[": "]", "<": ">"}
 _MAX_SHOWN_DEPTH = 20
+_NAME_PART = re.compile(r'\[([^\]]*+)\]|"([^"]*+)"|`([^`]*+)`|([^.]++)')
 _PLACEHOLDER = re.compile(r"[@&:{%]|\$[({]")
 
 
@@ -46,6 +47,11 @@ def qualified(parts: list[str], quoted: bool = False) -> Name:
     outer = [None if not part or _PLACEHOLDER.match(part) else part for part in parts[:-1]]
     database, namespace = [None, None, *outer][-2:]
     return Name(parts[-1], namespace, database, quoted)
+
+
+def name_parts(text: str) -> list[str]:
+    """Of a name that stands inside a string: `[dbo].pots` gives dbo and pots."""
+    return ["".join(part) for part in _NAME_PART.findall(text)]
 
 
 class Cursor:
