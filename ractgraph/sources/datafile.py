@@ -2,15 +2,18 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
+from itertools import filterfalse
 
 from ractgraph.model.schema import Column, Table
-from ractgraph.model.types import SAMPLED
+from ractgraph.model.types import OBSERVED, SAMPLED
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.grid import Grid, tidy
+from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.masking.names import THING, hint, words
 from ractgraph.sources.masking.values import find_sensitive, has_given_name
-from ractgraph.sources.rows import sample_rows
+from ractgraph.sources.rows import hold, sample_rows
 from ractgraph.sources.spelling import is_ambiguous_number, read_values
 
 log = logging.getLogger(__name__)
@@ -21,6 +24,17 @@ _NULLS = {"", "null", "\\n", "nan", "n/a", "#n/a", "#div/0!", "#value!", "#ref!"
 _GAPS = {"na", "none", "nat", "-", "?", ".", "inf", "-inf", "infinity", "-infinity"}
 _TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|totale|totaal):?")
 _UNIT = re.compile(r"[\[(].{1,12}[\])]|[$€£¥%]|°.|[kmc]?[mgl]|EUR|USD|GBP|pcs")
+_ZONE = re.compile(r":\d\d(?:[.,]\d+)? ?(?:[-+]\d\d(?::?\d\d)?|(?![AP]M)[A-Z][A-Za-z/_]*)$")
+_FRACTION = re.compile(r":\d\d[.,](\d*[1-9])")
+_DAY = r"\d{4}-\d\d-\d\d"
+# How the rows beyond a sample must be written, for its type to be known as theirs too.
+_PLAIN = {
+    "integer": rf"0|-?[1-9]\d{{0,{_INT_DIGITS - 1}}}",
+    "bigint": rf"0|-?[1-9]\d{{0,{_BIGINT_DIGITS - 1}}}",
+    "date": _DAY,
+    "timestamp": _DAY + r"(?:[ T]\d\d:\d\d(?::\d\d)?)?",
+}
+_CELL_BYTES = 60  # of memory, beside its text
 _LEADING_ZERO = re.compile(r"0\d")
 _HEADING_WORD = re.compile(
     r"\b(?:id|key|code|name|type|kind|status|date|value|description|comment|note|label|text)s?$"
@@ -38,19 +52,35 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
         first, header = [header], [""] * width
     elif _may_be_data(header, grid.preview):
         log.info("%s: took the first row as the header. If it is data, add one.", grid.where())
-    rows, count = (first + grid.preview, None)
+    rows, count, held = first + grid.preview, None, None
     if options.samples:
-        rows, count = _sample(grid, first)
+        stream, held = hold(filter(any, grid.cells), _bytes_of)
+        rows, count = _sample(grid, stream, first)
     used = [i for i in range(width) if header[i] or any(row[i] for row in rows)]
     names = unique_names([header[i] or f"column{i + 1}" for i in used], grid.where())
     draft = Draft(
         Table(name=name, columns=[Column(name=n) for n in names], rows=count), is_data=True
     )
-    if options.samples:
-        for i, column in zip(used, draft.table.columns, strict=True):
-            cells = [row[i] for row in rows]
-            column.type, draft.values[column.name] = _typed(cells, grid, column.name)
-            column.dialect = dialect_of_values(len(cells), count)
+    if not options.samples:
+        return draft
+    is_whole, places = len(rows) == count, dict(zip(names, used, strict=True))
+    if is_whole or (
+        held and any(len(tidy(row, width)) > width for row in held if len(row) > width)
+    ):
+        held = None
+
+    @cache
+    def all_cells(name: str) -> list[str]:
+        i = places[name]
+        return [row[i].strip() if i < len(row) else "" for row in first + (held or [])]
+
+    for i, column in zip(used, draft.table.columns, strict=True):
+        column.type, values = _typed([row[i] for row in rows], grid, column.name)
+        draft.values[column.name] = values
+        rest = all_cells(column.name) if held and column.type in _PLAIN else None
+        column.dialect = dialect_of_values(column.type, values, is_whole, rest)
+    if options.infer_keys and (is_whole or held):
+        add_checked_keys(draft, None if is_whole else all_cells)
     return draft
 
 
@@ -67,9 +97,21 @@ def unique_names(names: list[str], where: str) -> list[str]:
     return list(unique)
 
 
-def dialect_of_values(read: int, rows: int | None) -> str | None:
-    """That of a type which was read off this many of a file's rows."""
-    return None if rows is not None and read >= rows else SAMPLED
+def dialect_of_values(
+    declared: str,
+    sample: Iterable[str | None],
+    is_whole: bool,
+    cells: Iterable[str | None] | None = None,
+) -> str:
+    """Whether every value is known to fit a type that was read off a sample of the cells."""
+    if is_whole:  # one value in ten may be of another kind than its column
+        values = dict.fromkeys(filter(None, sample))
+        standard = read_values(values).standard if declared in _PLAIN else None
+        fits = not standard or len(standard) == len(values)
+    elif fits := cells is not None and declared in _PLAIN:
+        others = filterfalse(re.compile(_PLAIN[declared]).fullmatch, filter(None, cells or ()))
+        fits = all(cell.lower() in _NULLS or cell.lower() in _GAPS for cell in others)
+    return OBSERVED if fits else SAMPLED
 
 
 def type_of(values: Collection[str]) -> str:
@@ -78,7 +120,9 @@ def type_of(values: Collection[str]) -> str:
     if kind in ("integer", "decimal") and any(map(_LEADING_ZERO.match, values)):
         return "text"  # postal and other codes
     if kind == "date" and any(":" in value for value in values):
-        return "timestamp"
+        digits = max((len(found[1]) for v in values if (found := _FRACTION.search(v))), default=0)
+        zone = " with time zone" if any(map(_ZONE.search, values)) else ""
+        return f"timestamp({digits}){zone}" if digits else f"timestamp{zone}"
     if (
         kind == "integer"
         and (digits := max(sum(map(str.isdigit, v)) for v in values)) > _INT_DIGITS
@@ -87,8 +131,14 @@ def type_of(values: Collection[str]) -> str:
     return "" if not values else "text" if kind == "url" else kind
 
 
-def _sample(grid: Grid, first: list[list[str]]) -> tuple[list[list[str]], int]:
-    drawn, count = sample_rows(filter(any, grid.cells))
+def _bytes_of(row: list[str]) -> int:
+    return _CELL_BYTES * len(row) + len("".join(row))
+
+
+def _sample(
+    grid: Grid, stream: Iterable[list[str]], first: list[list[str]]
+) -> tuple[list[list[str]], int]:
+    drawn, count = sample_rows(stream)
     width = len(grid.header)
     rows = first + [row for cells in drawn if (row := tidy(cells, width)) and row != grid.header]
     if ragged := sum(len(row) > width for row in rows):

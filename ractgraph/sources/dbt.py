@@ -2,13 +2,15 @@
 
 import logging
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Table
-from ractgraph.model.types import dialect_name
+from ractgraph.model.types import dialect_name, listed_dialect
 from ractgraph.sources.draft import Draft, ReadOptions
+from ractgraph.sources.guarantees import add_unique_key, enforces_keys, only_leaves_out_nulls
 from ractgraph.sources.jsonfile import read_document
 from ractgraph.sources.rows import as_texts
 
@@ -19,6 +21,8 @@ MAX_MANIFEST_LENGTH = 1_000_000_000
 _CALL = re.compile(r"\b(ref|source)\s*\(([^)]*)\)")
 _ARGUMENT = re.compile(r"""(?<!=)['"]([^'",]+)['"]""")
 _PLAIN_COLUMN = re.compile(r"""["`\[]?([^"`\[\]()|,:']+)["`\]]?""")
+_ANY_FAILURE = re.compile(r"\s*(?:(?:!=|<>|>)\s*0|>=\s*1)\s*")
+_FILTERS = ("where", "row_condition", "from_condition", "to_condition")
 
 Node = dict[str, Any]
 
@@ -30,12 +34,13 @@ def read_dbt(path: Path, options: ReadOptions) -> list[Draft]:
     try:
         if "manifest" not in manifest["metadata"]["dbt_schema_version"]:
             raise RactgraphError(f"{path} isn't dbt's manifest. Name manifest.json instead.")
-        drafts = _Project(manifest, catalog, options).drafts()
+        adapter = manifest["metadata"].get("adapter_type")
+        dialect = dialect_name(adapter) if isinstance(adapter, str) else None
+        drafts = _Project(manifest, catalog, options, dialect).drafts()
     except (KeyError, TypeError, AttributeError, ValueError):
         raise RactgraphError(f"{path} isn't a manifest as dbt writes it.", "dbt parse") from None
-    adapter = manifest["metadata"].get("adapter_type")
     for column in (column for draft in drafts for column in draft.table.columns):
-        column.dialect = dialect_name(adapter) if isinstance(adapter, str) else None
+        column.dialect = listed_dialect(column.type, dialect)
     if empty := [draft.table.name for draft in drafts if not draft.table.columns]:
         log.warning(
             "%s knows no columns of %d tables, such as %s. Run `dbt docs generate` to add them.",
@@ -47,8 +52,11 @@ def read_dbt(path: Path, options: ReadOptions) -> list[Draft]:
 
 
 class _Project:
-    def __init__(self, manifest: Node, catalog: Node, options: ReadOptions) -> None:
-        self._options = options
+    def __init__(
+        self, manifest: Node, catalog: Node, options: ReadOptions, dialect: str | None
+    ) -> None:
+        self._options, self._dialect = options, dialect
+        self._hoped: dict[int, list[list[str]]] = defaultdict(list)  # unchecked keys, by table
         self._nodes: dict[str, Node] = manifest["nodes"] | manifest.get("sources", {})
         self._drafts: dict[str, Draft] = {}  # by unique_id
         self._called: dict[tuple[str, ...], Draft] = {}  # by the arguments of ref() or source()
@@ -71,50 +79,80 @@ class _Project:
     def drafts(self) -> list[Draft]:
         for uid, node in self._nodes.items():
             if draft := self._drafts.get(uid):
-                for constraint in node.get("constraints") or []:
-                    self._constrain(draft.table, constraint, constraint.get("columns") or [])
-                for name, column in node.get("columns", {}).items():
-                    for constraint in column.get("constraints") or []:
-                        self._constrain(draft.table, constraint, [name])
+                self._apply_constraints(draft.table, node)
             elif node["resource_type"] == "test" and node.get("test_metadata"):
                 self._apply_test(node)
         for draft in self._relations:
-            table = draft.table
-            keys = [[c.name] for c in table.columns if c.unique and not c.nullable]
-            table.primary_key = table.primary_key or next(iter(keys + table.unique_keys), [])
+            self._choose_primary_key(draft.table)
         return self._relations
+
+    def _choose_primary_key(self, table: Table) -> None:
+        """It is guaranteed only where its columns are known to be unique and never NULL."""
+        required = {column.name for column in table.columns if not column.nullable}
+        known = [[c.name] for c in table.columns if c.unique] + table.unique_keys
+        if not table.primary_key:
+            keys = known + self._hoped[id(table)]
+            keys = [key for key in keys if len(key) > 1 or key[0] in required]
+            table.primary_key = list(next(iter(keys), []))
+            table.primary_key_inferred = bool(keys)
+        if required.issuperset(table.primary_key) and set(table.primary_key) in map(set, known):
+            table.primary_key_inferred = False
+
+    def _apply_constraints(self, table: Table, node: Node) -> None:
+        """dbt passes them on only to a table under contract, where a warehouse enforces no key."""
+        config = node.get("config", {})
+        contract = config.get("contract") or node.get("contract") or {}
+        applied = contract.get("enforced", True) and config.get("materialized") != "view"
+        listed = [(given, given.get("columns") or []) for given in node.get("constraints") or []]
+        for name, column in node.get("columns", {}).items():
+            listed += [(given, [name]) for given in column.get("constraints") or []]
+        # A primary key on each of several columns can only mean one key of them all.
+        parts = [
+            name for given, names in listed if given["type"] == "primary_key" for name in names
+        ]
+        for given, names in listed:
+            kind = given["type"]
+            holds = applied and (kind == "not_null" or enforces_keys(self._dialect))
+            names = list(dict.fromkeys(parts)) if kind == "primary_key" else names
+            self._constrain(table, given, names, holds or kind == "foreign_key")
 
     def _apply_test(self, node: Node) -> None:
         test, given = node["test_metadata"]["name"], node["test_metadata"].get("kwargs", {})
-        given = given | given.get("arguments", {})
+        given, config = given | given.get("arguments", {}), node.get("config") or {}
         draft = self._drafts.get(node.get("attached_node") or "") or self._find(given.get("model"))
-        if not draft:
+        if not draft or config.get("enabled") is False:
             return
         names = given.get("combination_of_columns") or [given.get("column_name")]
-        if test in ("unique", "unique_combination_of_columns"):
-            self._constrain(draft.table, {"type": "unique"}, names)
-        elif test == "not_null":
-            self._constrain(draft.table, {"type": "not_null"}, names)
+        said = [config.get("where"), *map(given.get, _FILTERS)]
+        filters = [str(text) for text in said if text and str(text).replace(" ", "") != "1=1"]
+        joins_all = all(only_leaves_out_nulls(text, filter(None, names)) for text in filters)
+        if test in ("unique", "unique_combination_of_columns") and joins_all:
+            self._constrain(draft.table, {"type": "unique"}, names, _stops_the_build(config))
+        elif test == "not_null" and not filters:
+            self._constrain(draft.table, {"type": "not_null"}, names, _stops_the_build(config))
         elif test.startswith("relationships"):
+            # With a filter, the other rows' values may belong to another table.
             key = {"type": "foreign_key", "to": given.get("to"), "to_columns": [given.get("field")]}
-            self._constrain(draft.table, key, names)
+            self._constrain(draft.table, key, names, joins_all)
+        elif test in ("unique", "unique_combination_of_columns", "not_null"):
+            _columns(draft.table, names)  # it shows that they exist, and no more
         elif test == "accepted_values" and self._options.samples:
             for column in _columns(draft.table, names):
                 if isinstance(given.get("values"), list):
                     draft.values[column.name] = as_texts(given["values"])
 
-    def _constrain(self, table: Table, constraint: Node, names: list[str]) -> None:
+    def _constrain(self, table: Table, constraint: Node, names: list[str], holds: bool) -> None:
         columns = _columns(table, names)
         own = [column.name for column in columns]
-        if constraint["type"] in ("not_null", "primary_key"):
+        if constraint["type"] in ("not_null", "primary_key") and holds:
             for column in columns:
                 column.nullable = False
-        if constraint["type"] == "primary_key":
-            table.primary_key = own
-        elif constraint["type"] == "unique" and len(columns) == 1:
-            columns[0].unique = True
-        elif constraint["type"] == "unique" and own and own not in table.unique_keys:
-            table.unique_keys.append(own)
+        if constraint["type"] == "primary_key" and own:
+            table.primary_key, table.primary_key_inferred = own, not holds
+        elif constraint["type"] == "unique" and holds:
+            add_unique_key(table, own)
+        elif constraint["type"] == "unique" and own:
+            self._hoped[id(table)].append(own)
         elif constraint["type"] == "foreign_key":
             parent = self._find(constraint.get("to"))
             referenced = (
@@ -129,8 +167,10 @@ class _Project:
                 ref_namespace=parent.table.namespace,
                 ref_columns=[column.name for column in referenced],
             )
+            guess = key.model_copy(update={"inferred": True})
             if key not in table.foreign_keys:
-                table.foreign_keys.append(key)
+                others = [other for other in table.foreign_keys if other != guess]
+                table.foreign_keys = [*others, key if holds else guess]
 
     def _find(self, target: str | None) -> Draft | None:
         """The table of `ref('orders')`, `source('shop', 'orders')` or a compiled name."""
@@ -141,6 +181,15 @@ class _Project:
         return self._drafts.get(next(compiled, "")) if target else None
 
 
+def _stops_the_build(config: Node) -> bool:
+    """Whether a single row that fails a test is an error. A warning lets such rows stay."""
+    return (
+        str(config.get("severity") or "error").lower() == "error"
+        and bool(_ANY_FAILURE.fullmatch(config.get("error_if") or "!= 0"))
+        and config.get("limit") != 0
+    )
+
+
 def _add_columns(table: Table, node: Node, built: Node) -> None:
     """The warehouse's columns in its order, where the catalogue has them, then the documented."""
     table.description = table.description or node.get("description") or None
@@ -149,7 +198,9 @@ def _add_columns(table: Table, node: Node, built: Node) -> None:
         column.type, column.description = entry["type"], column.description or entry.get("comment")
     for entry in node.get("columns", {}).values():
         column = _column(table, entry["name"].strip('"`'))
-        column.type = column.type or entry.get("data_type") or ""
+        documented = entry.get("data_type") or ""
+        if not column.type or documented.lower().startswith(f"{column.type.lower()}("):
+            column.type = documented  # some catalogues leave the size out
         column.description = entry.get("description") or column.description
 
 

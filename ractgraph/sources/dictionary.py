@@ -10,6 +10,8 @@ from unicodedata import normalize
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import MAX_NAME_LENGTH, Column, Table
+from ractgraph.model.types import listed_dialect
+from ractgraph.sources.dictionary_keys import INLINE_REFERENCE, NO, NOTHING, YES, KeyMarks
 from ractgraph.sources.draft import MAX_COLUMNS, Draft, ReadOptions, check_size
 from ractgraph.sources.grid import Grid, clean_name
 from ractgraph.sources.headings import find_fields, no_column_heading
@@ -19,13 +21,6 @@ from ractgraph.sources.rows import as_text
 
 log = logging.getLogger(__name__)
 
-_YES = {"true", "t", "yes", "y", "x", "1", "1.0", "✓", "✔", "ja", "j", "oui", "si", "sí", "sim"}
-_YES |= {"wahr", "vrai", "verdadero"}
-_NOTHING = {"", "null", "\\n", "(null)", "none", "n/a", "#n/a", "na", "nan", "-", "–", "—"}
-_NO = _NOTHING | {"false", "f", "no", "n", "0", "0.0", "nein", "non", "falsch", "faux", "falso"}
-_PRIMARY = re.compile(r"(?i)\b(?:pk|pri|primary|p)\b")
-_UNIQUE = re.compile(r"(?i)\b(?:uk|uq|uni|unique)\b")
-_INLINE_REFERENCE = re.compile(r"(?i)(?:references|\bfk ?(?:to |->|→|:)) *([^\s(,]+(?: ?\(.+?\))?)")
 _TABLE_TITLE = re.compile(r"(?i)(?:table|entity)(?: name)?(?:\s*:\s*|\s+)(.+)")
 _CATALOGS = {"information_schema", "pg_catalog", "performance_schema", "mysql", "sys"}
 
@@ -41,7 +36,7 @@ class Dictionary:
         self._drafts: dict[tuple[str | None, str], Draft] = {}
         self._listed: dict[Place, tuple[Column, str, str]] = {}  # with its key and its row
         self._positions: dict[Place, int] = {}
-        self._key_positions: dict[Place, int] = {}
+        self._marks: dict[tuple[str | None, str], KeyMarks] = defaultdict(KeyMarks)
         self._descriptions: dict[str, str] = {}
         self._references: list[Reference] = []
 
@@ -77,6 +72,7 @@ class Dictionary:
             table = draft.table
             table.description = table.description or self._descriptions.get(table.name) or None
             self._put_in_order(table)
+            self._marks[table.namespace, table.name].give_keys(table)
         link(self._references, [draft.table for draft in drafts])
         # An export of all of information_schema.columns describes the catalogue too.
         return [d for d in drafts if (d.table.namespace or "").lower() not in _CATALOGS] or drafts
@@ -84,7 +80,6 @@ class Dictionary:
     def _put_in_order(self, table: Table) -> None:
         place = (table.namespace, table.name)
         table.columns.sort(key=lambda c: self._positions.get((*place, c.name), MAX_COLUMNS))
-        table.primary_key.sort(key=lambda name: self._key_positions.get((*place, name), 0))
 
     def _add_column(self, row: Row, where: str) -> None:
         namespace, table_name = clean_name(row["namespace"]) or None, row["table"]
@@ -108,38 +103,26 @@ class Dictionary:
                 has_default=bool(_text(row["default"])),
                 description=_text(row["description"]),
             )
+            column.dialect = listed_dialect(column.type, None)
             table.columns.append(column)
-            self._listed[place] = column, row["key"], where
+            self._listed[place] = column, row["key"] + row["key_name"], where
             check_size(len(self._listed))
         else:
             column, key, first = self._listed[place]
             # A catalogue joined with its constraints has a row for each constraint of a column.
-            if not key or not row["key"] or key == row["key"] or column.type != _declared_type(row):
+            is_another = key and row["key"] and key != row["key"] + row["key_name"]
+            if not is_another or column.type != _declared_type(row):
                 raise RactgraphError(
                     f"{where} repeats the column {table_name}.{name} of {first}. "
                     "Remove or rename one."
                 )
         if row["position"].isdecimal():
             self._positions[place] = int(row["position"][:9])
-        if self._options.samples and row["samples"].lower() not in _NOTHING:
+        if self._options.samples and row["samples"].lower() not in NOTHING:
             draft.values[name] = _samples(row["samples"])
-        self._add_keys(table, column, row, where)
-
-    def _add_keys(self, table: Table, column: Column, row: Row, where: str) -> None:
-        key, primary = row["key"], row["primary_key"].lower()
-        if primary.isdecimal():
-            self._key_positions[table.namespace, table.name, column.name] = int(primary[:9])
-        elif primary not in _NO and primary not in _YES and not _PRIMARY.match(primary):
-            log.warning("%s: the primary key is neither yes nor no, and is taken as no.", where)
-            primary = ""
-        is_primary = primary not in _NO or (key and (key.lower() in _YES or _PRIMARY.search(key)))
-        if is_primary and column.name not in table.primary_key:
-            table.primary_key.append(column.name)
-            column.nullable = False
-        if row["unique"].lower() in _YES or (key and _UNIQUE.search(key)):
-            column.unique = True
-        if key or row["references"] or row["ref_table"]:
-            self._references += [Reference(table, column.name, to, where) for to in _targets(row)]
+        self._marks[place[:2]].add(name, row, where)
+        if row["key"] or row["references"] or row["ref_table"]:
+            self._references += [Reference(table, name, to, where) for to in _targets(row)]
 
 
 def _rows(grid: Grid, fields: dict[str, int]) -> Iterator[tuple[int, Row]]:
@@ -193,12 +176,12 @@ def _title(cells: list[str]) -> str:
 
 
 def _text(cell: str) -> str | None:
-    return None if not cell or cell.lower() in _NOTHING else clean_name(cell)
+    return None if not cell or cell.lower() in NOTHING else clean_name(cell)
 
 
 def _is_nullable(row: Row) -> bool:
     nullable, required = row["nullable"].lower(), row["required"].lower()
-    if required in _YES or (nullable in _NO and nullable not in _NOTHING):
+    if required in YES or (nullable in NO and nullable not in NOTHING):
         return False
     said = f"{nullable} {required} {row['key'].lower()}"
     return not ("not null" in said or required in ("required", "mandatory"))
@@ -207,15 +190,17 @@ def _is_nullable(row: Row) -> bool:
 def _declared_type(row: Row) -> str:
     """The type with the size that catalogues list apart."""
     declared = _text(row["type"]) or ""
-    if "(" in declared or not (row["length"] or row["precision"]):
+    if "(" in declared or not (row["length"] or row["precision"] or row["scale"]):
         return declared
     length, precision, scale = (row[f].removesuffix(".0") for f in ("length", "precision", "scale"))
-    if "char" in declared.lower() and length.isdecimal():
+    if re.search(r"(?i)char|^string$|binary$", declared) and length.isdecimal():
         return f"{declared}({length})"
-    if declared.lower() in ("numeric", "decimal", "number") and precision.isdecimal():
-        return (
-            f"{declared}({precision},{scale})" if scale.isdecimal() else f"{declared}({precision})"
-        )
+    # With no scale, a precision says nothing of the fraction. Oracle has a scale alone.
+    if declared.lower() in ("numeric", "decimal", "number") and scale.removeprefix("-").isdecimal():
+        if precision.isdecimal():
+            return f"{declared}({precision},{scale})"
+        if declared.lower() == "number":
+            return f"{declared}(*,{scale})"
     return declared
 
 
@@ -224,9 +209,9 @@ def _targets(row: Row) -> list[str]:
         parts = (row["ref_namespace"], row["ref_table"], row["ref_column"])
         return [".".join(filter(_text, parts))]
     cell = row["references"]
-    if cell.lower() in _NO or cell.lower() in _YES or cell.lower() == "fk":
+    if cell.lower() in NO or cell.lower() in YES or cell.lower() == "fk":
         cell = ""
-    inline = _INLINE_REFERENCE.findall(f"{cell} {row['key']}") if cell or row["key"] else []
+    inline = INLINE_REFERENCE.findall(f"{cell} {row['key']}") if cell or row["key"] else []
     return inline or list(filter(None, map(clean_name, re.split(r"[;|\n]", cell))))
 
 

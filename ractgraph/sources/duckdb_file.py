@@ -27,6 +27,8 @@ _COLUMNS = f"""SELECT schema_name, table_name, column_name, data_type, is_nullab
 _KEYS = f"""SELECT schema_name, table_name, constraint_type, constraint_column_names,
     referenced_table, referenced_column_names FROM duckdb_constraints() WHERE {_OURS}
     ORDER BY constraint_index"""
+_INDEXES = f"""SELECT schema_name, table_name, TRY_CAST(expressions AS VARCHAR[])
+    FROM duckdb_indexes() WHERE {_OURS} AND is_unique ORDER BY index_name"""
 # One thread makes the sample the same every time. A view must not fetch extensions.
 _CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
 
@@ -71,6 +73,12 @@ def _reflect(database: Any, options: ReadOptions) -> list[Table]:
                     columns=own, ref_table=parent, ref_namespace=namespace, ref_columns=referenced
                 )
             )
+    for namespace, name, parts in database.execute(_INDEXES).fetchall():
+        if table := tables.get((namespace, name)):
+            plain = {c.name: c.name for c in table.columns if c.name.isidentifier()}
+            plain |= {_quoted(column.name): column.name for column in table.columns}
+            if parts and all(part in plain for part in parts):  # else it is on an expression
+                add_unique_key(table, [plain[part] for part in parts])
     respell_keys(list(tables.values()))
     return list(tables.values())
 

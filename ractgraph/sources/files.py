@@ -3,9 +3,10 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import SAMPLED
+from ractgraph.model.types import NUMBERS, SAMPLED
 from ractgraph.plumbing.progress import track
 from ractgraph.sources.datafile import read_data
 from ractgraph.sources.dictionary import Dictionary
@@ -13,6 +14,7 @@ from ractgraph.sources.draft import SAMPLE_ROWS, Draft, ReadOptions
 from ractgraph.sources.formats import GRID, PARQUET, SQL
 from ractgraph.sources.grid import Grid, clean_name, read_grids
 from ractgraph.sources.headings import is_dictionary, is_dictionary_header
+from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.locate import File
 from ractgraph.sources.rows import spread
 
@@ -37,8 +39,10 @@ def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
     dictionary = Dictionary(options)
     for parts in track(groups.values(), "Reading files", len(groups)):
         chosen = spread(parts, _MAX_PARTS)
-        drafts = (draft for part in chosen for draft in _read(part, dictionary, options))
-        for draft in _joined(list(drafts), parts) if parts[0].is_part else drafts:
+        # What is unique in one part may come again in the next.
+        each = replace(options, infer_keys=False) if len(parts) > 1 else options
+        drafts = (draft for part in chosen for draft in _read(part, dictionary, each))
+        for draft in _joined(list(drafts), parts, options) if parts[0].is_part else drafts:
             if nested and draft.is_data:
                 draft.table.namespace = parts[0].folder or parts[0].path.parent.name
             yield draft
@@ -90,12 +94,14 @@ def _is_prose(grid: Grid) -> bool:
     return len(cells) == 1 and " " in cells[0] and len(grid.preview) < 20
 
 
-def _joined(drafts: list[Draft], parts: list[File]) -> list[Draft]:
+def _joined(drafts: list[Draft], parts: list[File], options: ReadOptions) -> list[Draft]:
     """One table from the parts that were read, with the columns that their folders name."""
     if not drafts:
         return []
-    columns = {c.name: c for draft in drafts for c in draft.table.columns}
-    columns |= {c.name: c for draft in drafts for c in draft.table.columns if c.type}
+    versions = defaultdict(list)
+    for column in (column for draft in drafts for column in draft.table.columns):
+        versions[column.name].append(column)
+    columns = {name: _widest(found, len(drafts)) for name, found in versions.items()}
     values = {
         name: spread([v for draft in drafts for v in draft.values.get(name, [])], SAMPLE_ROWS)
         for name in columns
@@ -108,10 +114,39 @@ def _joined(drafts: list[Draft], parts: list[File]) -> list[Draft]:
                 columns[name] = Column(name=name)
                 if sampled:
                     values.setdefault(name, []).append(value)
-    for column in columns.values() if parts[0].format is not PARQUET and len(parts) > 1 else ():
-        column.dialect = SAMPLED  # its type is that of one part
+    for column in columns.values() if len(drafts) != len(parts) else ():
+        if parts[0].format is not PARQUET:
+            column.dialect = SAMPLED  # its type is that of some parts
     rows = sum(draft.table.rows or 0 for draft in drafts) * len(parts) // len(drafts)
     table = drafts[0].table.model_copy(
         update={"columns": [*columns.values()], "rows": rows or None}
     )
+    if options.infer_keys and len(drafts) == len(parts) > 1 and rows <= SAMPLE_ROWS:
+        add_checked_keys(Draft(table, {name: values.get(name, []) for name in declared}))
     return [Draft(table, values, is_data=True)]
+
+
+def _widest(versions: list[Column], parts: int) -> Column:
+    """A column as several parts have it, with a type that holds the values of them all."""
+    typed = [column for column in versions if column.type] or versions
+    families = {column.parsed_type.family for column in typed}
+    widest = max(typed, key=_breadth).model_copy()
+    if len(families) > 1 and not (families <= {*NUMBERS} or families == {"date", "timestamp"}):
+        widest.type = "text"
+    elif len({c.parsed_type for c in typed}) > 1 and "decimal" in families:
+        widest.type = "decimal"
+    if any(column.dialect == SAMPLED for column in versions):
+        widest.dialect = SAMPLED
+    widest.nullable = len(versions) < parts or any(column.nullable for column in versions)
+    return widest
+
+
+def _breadth(column: Column) -> tuple[bool, bool, bool, float, float]:
+    type_ = column.parsed_type
+    return (
+        type_.family == "float",
+        type_.family == "timestamp",
+        type_.zoned,
+        type_.scale,
+        type_.width,
+    )

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
+from ractgraph.model.types import ARROW
 from ractgraph.sources.datafile import dialect_of_values, type_of, unique_names
 from ractgraph.sources.draft import Draft, ReadOptions
+from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.rows import as_texts, sample_positions
 
 _INTEGERS = {8: "tinyint", 16: "smallint", 32: "integer", 64: "bigint"}
 _SQL_TYPES = {
     **{f"int{bits}": name for bits, name in _INTEGERS.items()},
     **{f"uint{bits}": f"{name} unsigned" for bits, name in _INTEGERS.items()},
+    "int128": "hugeint",
     r"float(16|32)?(\[|$)|halffloat": "real",
     r"float|double": "double",
     r"bool": "boolean",
@@ -27,6 +31,8 @@ _SQL_TYPES = {
     r"(large_|fixed_size_)?list|array": "array",
     r"struct|map": "json",
 }
+_UNIT = re.compile(r"[\[']([mun]?s)[\],']")
+_UNIT_DIGITS = {"s": 0, "ms": 3, "ns": 9}
 
 
 def read_frames(source: object, name: str, options: ReadOptions) -> Iterator[Draft]:
@@ -38,39 +44,57 @@ def sql_type(dtype: str) -> str:
     """The SQL name of an Arrow, NumPy or Polars type; nothing for one that only values tell."""
     dtype = dtype.lower()
     if dtype.startswith("decimal"):
-        size = re.findall(r"\d+", dtype.partition("(")[2])
-        return f"decimal({','.join(size)})" if size else "decimal"
-    return next((name for pattern, name in _SQL_TYPES.items() if re.match(pattern, dtype)), "")
+        size = re.findall(r"-?\d+|none", dtype.partition("(")[2])
+        return f"decimal({','.join(size)})" if size and "none" not in size else "decimal"
+    found = next((name for pattern, name in _SQL_TYPES.items() if re.match(pattern, dtype)), "")
+    if found.startswith("time") and (unit := _UNIT.search(dtype)) and unit[1] in _UNIT_DIGITS:
+        return re.sub(r"^\w+", rf"\g<0>({_UNIT_DIGITS[unit[1]]})", found)
+    return found
 
 
 def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
-    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        rows = frame.iloc[sample_positions(len(frame)) if options.samples else []]
-        named = [level for level in rows.index.names if level and level not in rows.columns]
-        rows = rows.reset_index(named) if named else rows
-        series = [column for _, column in rows.items()]
-        cells = [s.astype(object).where(s.notna(), None).tolist() for s in series]
-    elif hasattr(frame, "get_columns"):
-        series = (
-            frame[sample_positions(len(frame))] if options.samples else frame[:0]
-        ).get_columns()
-        cells = [s.to_list() for s in series]
-    else:
+    if not hasattr(frame, "get_columns") and not (_is_pandas(frame) and hasattr(frame, "columns")):
         raise RactgraphError(
             f"Can't read a source of the type {type(frame).__name__}. Give a path, a URL, a pandas "
             "or Polars DataFrame, or a mapping of table names to DataFrames."
         )
+    positions = sample_positions(len(frame)) if options.samples else []
+    if _is_pandas(frame):
+        series = _series(frame.iloc[positions])
+    else:
+        series = _series(frame[positions] if positions else frame[:0])
     labels = [
         ".".join(map(str, s.name)) if isinstance(s.name, tuple) else str(s.name) for s in series
     ]
     draft = Draft(Table(name=name, columns=[], rows=len(frame)), is_data=True)
-    for label, column, listed in zip(unique_names(labels, name), series, cells, strict=True):
-        values = as_texts(listed)
-        found = Column(name=label, type=sql_type(str(column.dtype)))
+    names, is_whole = unique_names(labels, name), len(positions) == len(frame)
+    for label, column in zip(names, series, strict=True):
+        values = as_texts(_listed(column))
+        found = Column(name=label, type=sql_type(str(column.dtype)), dialect=ARROW)
         if not found.type:
             found.type = type_of(dict.fromkeys(filter(None, values)))
-            found.dialect = dialect_of_values(len(values), len(frame))
+            found.dialect = dialect_of_values(found.type, values, is_whole)
         draft.table.columns.append(found)
         if options.samples:
             draft.values[label] = values
+    if options.samples and options.infer_keys:
+        whole = cache(lambda: dict(zip(names, _series(frame), strict=True)))
+        add_checked_keys(draft, None if is_whole else lambda name: _listed(whole()[name]))
     return draft
+
+
+def _is_pandas(frame: Any) -> bool:
+    return hasattr(frame, "iloc")
+
+
+def _series(frame: Any) -> list[Any]:
+    if not _is_pandas(frame):
+        return list(frame.get_columns())
+    named = [level for level in frame.index.names if level and level not in frame.columns]
+    return [column for _, column in (frame.reset_index(named) if named else frame).items()]
+
+
+def _listed(series: Any) -> list[Any]:
+    if _is_pandas(series):
+        series = series.astype(object).where(series.notna(), None)
+    return list(series.to_list())

@@ -29,7 +29,10 @@ _ALIASES = {
     "required": "required isrequired notnull mandatory pflichtfeld obligatoire",
     "default": "columndefault default defaultvalue datadefault",
     "unique": "unique isunique",
-    "primary_key": "primarykey isprimarykey pk ispk primary primarschlussel cleprimaire",
+    "primary_key": """primarykey isprimarykey pk ispk primary primarschlussel cleprimaire pkposition
+        pkorder pkordinal primarykeyposition primarykeyorder""",
+    "key_position": "keyposition keyorder keyordinal keyseq keysequence",
+    "key_name": "constraintname keyname indexname",
     "key": "columnkey key keys keytype pkfk constrainttype constraint constraints schlussel cle",
     "references": """references reference refersto fkreference fkreferences foreignkeyreference
         foreignkeyto fkto foreignkey fk fremdschlussel cleetrangere""",

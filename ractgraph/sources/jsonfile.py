@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,16 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
 from ractgraph.sources.datafile import dialect_of_values, type_of
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
+from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.masking.values import find_sensitive
-from ractgraph.sources.rows import as_texts, sample_rows
+from ractgraph.sources.rows import MAX_HELD_BYTES, as_texts, hold, sample_rows
 from ractgraph.sources.text import open_text, reading
 
 MAX_DOCUMENT_LENGTH = 200_000_000
 
 _DEPTH = 4
+_BYTES_A_CHARACTER = 10  # of memory, once a line is parsed
+_MOST_CHECKED = 50_000  # records, for their keys and types
 # An object keyed by ids or addresses is a value, and its keys must not become names.
 _FIELD_NAME = re.compile(r"[^\W\d][\w -]{0,60}")
 
@@ -31,10 +35,15 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
         if path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) or (
             len(head) == 2 and re.fullmatch(r"(?s)\s*\{.*\}\s*", head[0][1])
         ):
-            drawn, count = sample_rows(chain(head, lines)) if options.samples else (head[:1], None)
+            drawn, count, held = head[:1], None, None
+            if options.samples:
+                stream, held = hold(chain(head, lines), _bytes_of)
+                drawn, count = sample_rows(stream)
             records = [parse_json(line, path, number) for number, line in drawn]
+            every = _parsed(held) if held and len(held) > len(drawn) else None
         else:
-            records, count = sample_rows(_records(read_document(path, options.encoding)))
+            every = _records(read_document(path, options.encoding))
+            records, count = sample_rows(every)
     if not all(isinstance(record, dict) for record in records) or not any(records):
         raise RactgraphError(
             f"{path} holds no table. Give an object a line, or an array of objects."
@@ -47,6 +56,15 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
         raise RactgraphError(f"{path} has personal data for keys. Give each row as an object.")
     parents = {key[:dot] for key in names for dot, letter in enumerate(key) if letter == "."}
     draft = Draft(Table(name=name, columns=[], rows=count), is_data=True)
+    is_whole = len(rows) == count
+    all_rows = []
+    if options.samples and not is_whole and every and len(every) <= _MOST_CHECKED:
+        all_rows = [dict(_flattened(r, "", _DEPTH)) if isinstance(r, dict) else {} for r in every]
+
+    @cache
+    def all_cells(name: str) -> list[str | None]:
+        return as_texts(row.get(name) for row in all_rows)
+
     for key in names:
         cells = [row.get(key) for row in rows]
         if key in parents and not any(cells):  # an object that is null in some rows
@@ -54,15 +72,14 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
         values = as_texts(cells)
         nested = any(isinstance(cell, dict | list) for cell in cells)
         declared = "json" if nested else type_of(dict.fromkeys(filter(None, values)))
-        draft.table.columns.append(
-            Column(
-                name=key,
-                type=declared if options.samples else "",
-                dialect=dialect_of_values(len(rows), count),
-            )
-        )
+        column = Column(name=key, type=declared if options.samples else "")
+        rest = all_cells(key) if all_rows and declared not in ("json", "text") else None
+        column.dialect = dialect_of_values(declared, values, is_whole, rest)
+        draft.table.columns.append(column)
         if options.samples:
             draft.values[key] = values
+    if options.samples and options.infer_keys and (is_whole or all_rows):
+        add_checked_keys(draft, None if is_whole else all_cells)
     return draft
 
 
@@ -82,6 +99,18 @@ def parse_json(text: str, path: Path, line: int) -> Any:
         raise RactgraphError(f"{where} isn't valid JSON: {error.msg}. Correct it.") from None
     except (ValueError, RecursionError):
         raise RactgraphError(f"{path} has JSON too deep or a number too long to read.") from None
+
+
+def _bytes_of(line: tuple[int, str]) -> int:
+    return max(_BYTES_A_CHARACTER * len(line[1]), MAX_HELD_BYTES // _MOST_CHECKED)
+
+
+def _parsed(lines: list[tuple[int, str]]) -> list[Any] | None:
+    """None where a line beyond the sample is damaged: nothing is then known of all the rows."""
+    try:
+        return [json.loads(line, strict=False) for _, line in lines]
+    except (ValueError, RecursionError):
+        return None
 
 
 def _lines(text: Any) -> Iterator[str]:

@@ -8,9 +8,10 @@ import pyarrow.parquet
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
-from ractgraph.model.types import MOMENTS, read_type
+from ractgraph.model.types import ARROW
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.frames import sql_type
+from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.rows import as_texts, sample_positions, spread
 from ractgraph.sources.text import reading
 
@@ -22,26 +23,49 @@ def read_parquet(path: Path, name: str, options: ReadOptions) -> Draft:
     try:
         with reading(path), path.open("rb") as stream:
             file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            rows = _sample(file) if options.samples else file.schema_arrow.empty_table()
+            return _read(file, name, options)
     except pyarrow.ArrowException as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise RactgraphError(f"Can't read {path} as Parquet: {cause}. Export it again.") from None
-    while any(pyarrow.types.is_struct(field.type) for field in rows.schema):
-        rows = rows.flatten()
+
+
+def _read(file: Any, name: str, options: ReadOptions) -> Draft:
+    rows = _flat(_sample(file) if options.samples else file.schema_arrow.empty_table())
     draft = Draft(Table(name=name, columns=[], rows=file.metadata.num_rows), is_data=True)
     for field, values in zip(rows.schema, rows.columns, strict=True):
         if not field.name.startswith("__index_level_"):  # pandas' row numbers
-            if pyarrow.types.is_dictionary(field.type):
-                values = values.cast(field.type.value_type)
-            declared = sql_type(str(values.type))
+            is_coded = pyarrow.types.is_dictionary(field.type)
+            declared = sql_type(str(field.type.value_type if is_coded else field.type))
             draft.table.columns.append(
-                Column(name=field.name, type=declared, nullable=field.nullable)
+                Column(name=field.name, type=declared, dialect=ARROW, nullable=field.nullable)
             )
             if options.samples:
-                temporal = read_type(declared).family in MOMENTS  # some are beyond Python's
-                listed = (values.cast(pyarrow.string()) if temporal else values).to_pylist()
-                draft.values[field.name] = as_texts(listed)
+                draft.values[field.name] = as_texts(_listed(values))
+    if options.samples and options.infer_keys:
+
+        def all_cells(name: str) -> list[Any]:
+            found = _flat(file.read([name], use_threads=False))
+            return _listed(found[name]) if found.column_names.count(name) == 1 else []
+
+        add_checked_keys(draft, None if len(rows) == draft.table.rows else all_cells)
     return draft
+
+
+def _flat(rows: Any) -> Any:
+    while any(pyarrow.types.is_struct(field.type) for field in rows.schema):
+        rows = rows.flatten()
+    return rows
+
+
+def _listed(values: Any) -> list[Any]:
+    if pyarrow.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    is_moment = pyarrow.types.is_temporal(values.type) and not pyarrow.types.is_duration(
+        values.type
+    )
+    if is_moment:  # some are beyond Python's
+        values = values.cast(pyarrow.string())
+    return list(values.to_pylist())
 
 
 def _sample(file: Any) -> Any:

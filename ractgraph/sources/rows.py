@@ -3,17 +3,19 @@
 import json
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
-from itertools import count, islice
+from itertools import chain, count, islice
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from ractgraph.sources.draft import SAMPLE_ROWS
 
 T = TypeVar("T")
+
+MAX_HELD_BYTES = 50_000_000  # of the rows that are kept at hand, to check all of them
 
 _LOT, _NUMBER = itemgetter(0), itemgetter(1)
 
@@ -61,6 +63,16 @@ def sample_rows(rows: Iterable[T], size: int = SAMPLE_ROWS) -> tuple[list[T], in
         row, passed = drawn
         reservoir.add(row, chance, size)
     return draw([reservoir], size), next(counter) - 1
+
+
+def hold(rows: Iterable[T], size: Callable[[T], int]) -> tuple[Iterator[T], list[T] | None]:
+    """The same rows to go through and, unless they take too much memory, a list of them all."""
+    rows, held, room = iter(rows), [], MAX_HELD_BYTES
+    for row in rows:
+        held.append(row)
+        if (room := room - size(row)) < 0:
+            return chain(iter(held), rows), None
+    return iter(held), held
 
 
 def sample_positions(rows: int) -> list[int]:

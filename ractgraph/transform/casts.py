@@ -1,9 +1,10 @@
 """What becomes of a value that goes from one declared type into another."""
 
+import math
 from functools import cache
 from typing import Literal, NamedTuple
 
-from ractgraph.model.types import ColumnType
+from ractgraph.model.types import YEAR, ColumnType
 
 ConflictKind = Literal["type", "length", "nullability"]
 
@@ -28,24 +29,14 @@ class Conversion(NamedTuple):
 def conversion(a: ColumnType, b: ColumnType) -> Conversion:
     if not (a.family and b.family and a.certain and b.certain) or a == b:
         return Conversion()
+    if a.element and b.element:
+        return conversion(a.element, b.element)._replace(cast=None)
     if b.family == "text" and (a.family in ("text", "uuid") or a.exact):
-        cast = None if a.family == "text" else "TEXT"  # a cast to a length would cut in silence
-        width = _UUID_LENGTH if a.family == "uuid" else a.width + a.scale + bool(a.scale) + a.exact
-        fits = width <= b.width
-        return Conversion(cast) if fits else Conversion(cast, "length", "may be too long for")
+        return _to_text(a, b)
     if a.exact and b.exact:
-        if a.scale > b.scale:
-            return Conversion(None, "length", "may be rounded in")
-        # The largest integer of a type has fewer than all the values of its number of digits.
-        fits = a.bits <= b.bits if a.bits and b.bits else a.width <= b.width - bool(b.bits)
-        if not fits:
-            return Conversion(None, "length", "may be too large for")
-        if a.signed and not b.signed:
-            return Conversion(None, "type", "may be negative, unlike")
-        return Conversion(portable_type(b))
+        return _between_exact(a, b)
     if b.family == "float" and (a.exact or a.family == "float"):
-        fits = a.width + a.scale <= b.width
-        return Conversion() if fits else Conversion(None, "length", "may lose digits in")
+        return _to_float(a, b)
     if a.family == b.family or (a.family, b.family) == ("date", "timestamp"):
         if b.zoned and not a.zoned:
             return Conversion(None, "type", "needs a time zone to become")
@@ -55,9 +46,9 @@ def conversion(a: ColumnType, b: ColumnType) -> Conversion:
         fits = a.width <= b.width and a.scale <= b.scale
         return Conversion() if fits else Conversion(None, "length", "may be cut short in")
     match a.family, b.family:
-        case "date", "timestamp":
-            return Conversion("TIMESTAMP")
-        case "boolean", _ if b.whole:
+        case "date", "timestamp":  # a date that was read off a sample may hold a time
+            return Conversion(None if a.scale else "TIMESTAMP")
+        case "boolean", _ if b.whole and b.scale >= 0 and b != YEAR:
             return Conversion("INT")
         case "timestamp", "date":
             return Conversion(None, "type", "loses its time of day in")
@@ -66,12 +57,52 @@ def conversion(a: ColumnType, b: ColumnType) -> Conversion:
     return Conversion(None, "type", "needs a conversion to")
 
 
+def _to_text(a: ColumnType, b: ColumnType) -> Conversion:
+    cast = None if a.family == "text" else "TEXT"  # a cast to a length would cut in silence
+    width = _UUID_LENGTH if a.family == "uuid" else a.width
+    if a.exact:  # with its sign, its point and the 0 of 0.5
+        width = a.signed + max(a.width, 1) + (a.scale + 1 if a.scale > 0 else 0)
+    if b.members and not (a.members and a.members <= b.members):
+        return Conversion(cast, "type", "may hold a value that is not in")
+    if width > b.width:
+        return Conversion(cast, "length", "may be too long for")
+    if (a.charset, b.charset) == ("unicode", "code page"):
+        return Conversion(cast, "type", "may lose characters in")
+    return Conversion(cast)
+
+
+def _between_exact(a: ColumnType, b: ColumnType) -> Conversion:
+    if a.scale > b.scale:
+        return Conversion(None, "length", "may be rounded in")
+    # The largest integer of a type has fewer than all the values of its number of digits.
+    fits = a.bits <= b.bits if a.bits and b.bits else a.width <= b.width - bool(b.bits)
+    if not fits:
+        return Conversion(None, "length", "may be too large for")
+    if a.signed and not b.signed:
+        return Conversion(None, "type", "may be negative, unlike")
+    if b == YEAR:  # which takes 5 for 2005
+        return Conversion(None, "type", "needs a conversion to")
+    return Conversion(portable_type(b))
+
+
+def _to_float(a: ColumnType, b: ColumnType) -> Conversion:
+    if a.width + (a.scale if a.exact else 0) > b.width:
+        return Conversion(None, "length", "may lose digits in")
+    places = a.scale if a.exact else a.scale or math.inf  # a float has a scale only if it rounds
+    if b.scale and places > max(b.scale, 0):
+        return Conversion(None, "length", "may be rounded in")
+    if a.signed and not b.signed:
+        return Conversion(None, "type", "may be negative, unlike")
+    return Conversion()
+
+
 def portable_type(type_: ColumnType) -> str | None:
     """A type that every dialect has, of the same kind and no smaller."""
     if not type_.certain or type_.zoned:
         return None
     if type_.family == "integer":
         return next((name for name, bits in _INTEGER_BITS.items() if 0 < type_.bits < bits), None)
-    if type_.family == "decimal" and type_.width + type_.scale <= _MAX_PRECISION:
-        return f"DECIMAL({type_.width + type_.scale:.0f}, {type_.scale:.0f})"
+    scale = max(type_.scale, 0)
+    if type_.family == "decimal" and (digits := max(type_.width, 0) + scale) <= _MAX_PRECISION:
+        return f"DECIMAL({digits:.0f}, {scale:.0f})"
     return _PORTABLE.get(type_.family or "")

@@ -22,7 +22,7 @@ from ractgraph.transform.casts import conversion
         ("VARCHAR2(50 CHAR)", "oracle", ("text", 50, 0)),
         ("nvarchar(max)", "tsql", ("text", inf, 0)),
         ("NUMBER(*,2)", "oracle", ("decimal", 36, 2)),
-        ("NUMBER(5,-2)", "oracle", ("decimal", 7, 0)),
+        ("NUMBER(5,-2)", "oracle", ("decimal", 7, -2)),
         ("NUMBER", "oracle", ("decimal", inf, inf)),
         ("NUMBER", "snowflake", ("decimal", 38, 0)),
         ("decimal", "mysql", ("decimal", 10, 0)),
@@ -123,17 +123,3 @@ def test_parquet_and_frames_keep_widths_and_time_zones(tmp_path):
     for found in map(types_of, (tmp_path / "t.parquet", *frames)):
         assert (found["big"].bits, found["small"].bits, found["single"].width) == (63, 8, 6)
         assert (found["zoned"].zoned, found["local"].zoned) == (True, False)
-
-
-@pytest.mark.parametrize(
-    ("rows", "value", "into", "expected"),
-    [
-        (50, 7, "bigint", ("BIGINT", None)),
-        (50, 5_000_000_000, "integer", (None, "length")),
-        (5000, 7, "bigint", (None, "length")),
-        (5000, 7, "numeric", (None, None)),
-    ],
-)
-def test_a_type_read_off_a_sample_is_never_cast(tmp_path, rows, value, into, expected):
-    (tmp_path / "t.csv").write_text("id,qty\n" + "".join(f"{n},{value}\n" for n in range(rows)))
-    assert conversion(types_of(tmp_path / "t.csv")["qty"], read_type(into))[:2] == expected

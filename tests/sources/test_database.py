@@ -196,3 +196,58 @@ def test_a_missing_driver_gives_the_install_line(read, monkeypatch):
         read("oracle://scott:tiger@127.0.0.1/shop")
     with pytest.raises(RactgraphError, match="pip install snowflake-sqlalchemy"):
         read("snowflake://scott:tiger@127.0.0.1/shop")
+
+
+def unique(table):
+    return [c.name for c in table.columns if c.unique] + table.unique_keys
+
+
+def test_a_unique_index_counts_unless_it_is_on_an_expression(load, read):
+    script = """CREATE TABLE t (a int, b int, c int, d int);
+        CREATE UNIQUE INDEX one ON t (a); CREATE UNIQUE INDEX two ON t (b, c);
+        CREATE INDEX plain ON t (d);"""
+    assert unique(read(load(script)).tables[0]) == ["a", ["b", "c"]]
+
+
+@pytest.mark.parametrize("load", ["postgres", "sqlite"], indirect=True)
+def test_a_partial_index_counts_only_if_it_leaves_out_nulls_alone(load, read):
+    source = load(
+        """CREATE TABLE t (a int, "B b" int, c int, d int, e int, f int);
+        CREATE UNIQUE INDEX i1 ON t (a) WHERE c > 0;
+        CREATE UNIQUE INDEX i2 ON t ("B b") WHERE "B b" IS NOT NULL;
+        CREATE UNIQUE INDEX i3 ON t (c)WHERE(a > 0);
+        CREATE UNIQUE INDEX i4 ON t (d) WHERE d IS NOT NULL
+            AND a > 0;
+        CREATE UNIQUE INDEX i5 ON t (e, abs(f));"""
+    )
+    assert unique(read(source).tables[0]) == ["B b"]
+
+
+def test_duckdb_indexes_on_odd_names_and_expressions(tmp_path, read):
+    with duckdb.connect(tmp_path / "a.duckdb") as database:
+        database.execute(
+            """CREATE TABLE t (a int, "B, b" int, c int, d int);
+            CREATE UNIQUE INDEX i1 ON t ("B, b"); CREATE UNIQUE INDEX i2 ON t (c, (a + d))"""
+        )
+    assert unique(read(tmp_path / "a.duckdb").tables[0]) == ["B, b"]
+
+
+def test_postgres_invalid_indexes_and_inherited_tables(postgres_url, read):  # noqa: F811
+    execute(
+        postgres_url,
+        """CREATE TABLE boats (id int PRIMARY KEY, tag int UNIQUE);
+        CREATE TABLE ferries (UNIQUE (tag)) INHERITS (boats);
+        CREATE TABLE logs (id int PRIMARY KEY) PARTITION BY RANGE (id);
+        CREATE TABLE logs_1 PARTITION OF logs DEFAULT;
+        CREATE TABLE twice AS SELECT 1 AS n UNION ALL SELECT 1""",
+    )
+    with pytest.raises(psycopg.errors.UniqueViolation):
+        execute(postgres_url, "CREATE UNIQUE INDEX CONCURRENTLY ON twice (n)")
+    assert [
+        (t.primary_key, t.primary_key_inferred, unique(t)) for t in read(postgres_url).tables
+    ] == [
+        (["id"], True, []),
+        ([], False, ["tag"]),
+        (["id"], False, []),
+        ([], False, []),
+    ]

@@ -3,6 +3,7 @@ import gzip
 import io
 import subprocess
 import sys
+from math import inf
 
 import openpyxl
 import pytest
@@ -187,3 +188,50 @@ def test_a_damaged_file_gives_a_schema_or_one_line(write, read, edits):
         assert read(write("a.csv", text)).tables
     except RactgraphError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    ("headings", "marks", "primary", "unique"),
+    [
+        ("key", "PK;PK;", "ab", []),
+        ("key", "PK2;PK1;", "ba", []),
+        ("key", "PK (part);Part of PK;MUL", "ab", []),
+        ("key", "PK (part);;", "", []),
+        ("key", "1;2;", "ab", []),
+        ("key", "P;PF;FK -> t.a", "ab", []),
+        ("key", "PRI;UNI;UNI", "a", ["b", "c"]),
+        ("key", "PK;UNIQUE;UNIQUE", "a", ["bc"]),
+        ("key", "UK1;UK2;UK2", "", ["a", "bc"]),
+        ("key", "not unique;Non-unique index;unique per shop", "", []),
+        ("key", "unique where active;;", "", []),
+        ("pk", "2.0;1.0;0", "ba", []),
+        ("pk", "1;3;", "ab?", []),
+        ("pk", "yes;perhaps;", "a?", []),
+        ("pk", "Yes (composite);composite;", "ab", []),
+        ("key_position", "2;1;", "ba", []),
+        ("pk,key_position", "x,2;x,1;,", "ba", []),
+        ("pk,unique", "x,x;x,x;,", "ab", []),
+        ("pk,unique", "x,x;,x;,", "a", ["b"]),
+        ("pk,unique", "x,;,x;,x", "a", ["bc"]),
+        ("constraint_type,constraint_name", "UNIQUE,m;UNIQUE,n;UNIQUE,n", "", ["a", "bc"]),
+    ],
+)
+def test_a_mark_on_several_columns_is_one_key(write, read, headings, marks, primary, unique):
+    rows = [f"t,{name},int,{mark}" for name, mark in zip("abc", marks.split(";"), strict=True)]
+    (table,) = read(write("d.csv", "\n".join([f"table,column,type,{headings}", *rows]))).tables
+    assert "".join(table.primary_key) + "?" * table.primary_key_inferred == primary
+    assert [c.name for c in table.columns if c.unique] + [
+        *map("".join, table.unique_keys)
+    ] == unique
+
+
+def test_a_size_that_is_left_out_is_not_made_up(write, read):
+    text = """table,column,type,length,precision,scale
+t,a,NUMBER,22,,2
+t,b,numeric,,9,
+t,c,decimal,,,
+t,d,CHAR,,,
+t,e,VARCHAR2,9,,
+"""
+    types = [column.parsed_type[1:3] for column in read(write("d.csv", text)).columns()]
+    assert types == [(36, 2), (inf, inf), (inf, inf), (inf, 0), (9, 0)]

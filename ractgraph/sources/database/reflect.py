@@ -11,8 +11,8 @@ from sqlalchemy.exc import CompileError, DBAPIError
 
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.model.types import dialect_name
+from ractgraph.sources.database.keys import Keys
 from ractgraph.sources.draft import ReadOptions, check_size
-from ractgraph.sources.guarantees import add_unique_key
 from ractgraph.sources.references import respell_keys
 
 log = logging.getLogger(__name__)
@@ -133,6 +133,7 @@ def _reflect_schema(
 
     columns, primary, foreign = bulk("columns"), bulk("pk_constraint"), bulk("foreign_keys")
     uniques, indexes, comments = bulk("unique_constraints"), bulk("indexes"), bulk("table_comment")
+    keys = Keys(connection, schema)
     relations = []
     for name in names:
         declared = types.get(name, {})
@@ -144,11 +145,9 @@ def _reflect_schema(
             namespace=schema,
             description=comments.get(name, {}).get("text") or None,
             columns=[_column(connection, facts, declared.get(facts["name"])) for facts in listed],
-            primary_key=primary.get(name, {}).get("constrained_columns") or [],
             foreign_keys=[_foreign_key(key, schema) for key in foreign.get(name, [])],
         )
-        for key in uniques.get(name, []) + list(filter(_is_unique, indexes.get(name, []))):
-            add_unique_key(table, key["column_names"])
+        keys.add(table, primary.get(name, {}), uniques.get(name, []) + indexes.get(name, []))
         if table.columns:
             relations.append(Relation(table, name in views, estimates.get(name, 0)))
     return relations
@@ -178,8 +177,3 @@ def _foreign_key(facts: dict[str, Any], schema: str | None) -> ForeignKey:
         ref_namespace=facts["referred_schema"] or schema,
         ref_columns=facts["referred_columns"],
     )
-
-
-def _is_unique(index: dict[str, Any]) -> bool:
-    partial = any(option.endswith("_where") for option in index.get("dialect_options", {}))
-    return bool(index["unique"]) and not partial and all(index["column_names"])

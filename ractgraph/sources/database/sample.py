@@ -1,10 +1,13 @@
 """Rows from all over a table, the same ones each time, without reading a large table whole."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sql
 
+from ractgraph.model.schema import Column
+from ractgraph.model.types import LOOSE
 from ractgraph.sources.database.reflect import Relation
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft
 from ractgraph.sources.rows import by_column, sample_rows
@@ -13,6 +16,7 @@ _READ_WHOLE = 5 * SAMPLE_ROWS
 _COUNTED = 200_000  # above this, the catalogue's estimate will do
 _SCANNED = 20 * SAMPLE_ROWS  # the most rows that one query returns
 _PROBES = 100
+_CHECKED = 1_000_000  # the most rows of a SQLite table whose types are checked
 
 
 def sample(connection: sql.Connection, relation: Relation, draft: Draft) -> None:
@@ -27,6 +31,41 @@ def sample(connection: sql.Connection, relation: Relation, draft: Draft) -> None
         cells = [_shortened(connection.dialect.name, name) for name in names]
         rows, _ = sample_rows(_rows(connection, relation, source, sql.select(*cells)))
         draft.values = by_column(names, rows)
+    if connection.dialect.name == "sqlite":
+        _mark_loose_types(connection, relation, source)
+
+
+def _mark_loose_types(
+    connection: sql.Connection, relation: Relation, source: sql.TableClause
+) -> None:
+    """SQLite stores any value in any column, so only its rows can show that a type holds."""
+    table = relation.table
+    tests = [(column, test) for column in table.columns if (test := _misfit(column)) is not None]
+    for column, _ in tests:
+        if table.primary_key != [column.name] or column.type.upper() != "INTEGER":  # the row id
+            column.dialect = LOOSE
+    if tests and table.rows is not None and table.rows <= _CHECKED:
+        found = connection.execute(
+            sql.select(*(sql.func.max(test) for _, test in tests)).select_from(source)
+        ).one()
+        for (column, _), misfits in zip(tests, found, strict=True):
+            column.dialect = LOOSE if misfits else "sqlite"
+
+
+def _misfit(column: Column) -> sql.ColumnElement[bool] | None:
+    """Whether a value is more than its column's type allows. None where any value fits."""
+    type_, func = column.parsed_type, sql.func
+    value: sql.ColumnElement[Any] = sql.column(column.name)
+    if type_.family == "integer":
+        return func.typeof(value).not_in(["integer", "null"])
+    if type_.family == "decimal" and type_.scale < math.inf:
+        rounded = func.round(value, int(type_.scale)) != value
+        return sql.or_(rounded, func.abs(value + 0.0) >= 10.0 ** min(type_.width, 300))
+    if type_.family == "date":
+        return func.datetime(value).is_distinct_from(func.datetime(value, "start of day"))
+    if type_.family in ("text", "binary") and type_.width < math.inf:
+        return func.length(value) > min(int(type_.width), 2**31)
+    return None
 
 
 def _shortened(dialect: str, name: str) -> sql.ColumnElement[Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ractgraph.model.schema import Column, Table
+from ractgraph.model.types import OF_DATA
 from ractgraph.sources.keys.evidence import family, uniqueness
 from ractgraph.sources.keys.names import (
     IDENTIFIERS,
@@ -97,7 +98,7 @@ def _claims(entity: Entity) -> list[Key]:
     table = entity.table
     keys = []
     for position, (column, name) in enumerate(entity.columns()):
-        declared = column.unique or table.primary_key == [column.name]
+        declared = _is_declared(table, column)
         if not (name.ending or declared or position == 0):
             continue
         claim = _claim(entity, column, name, position, declared)
@@ -105,12 +106,13 @@ def _claims(entity: Entity) -> list[Key]:
             keys.append(Key(entity, column, name, claim))
     keys.sort(key=_preference)
     if keys and keys[0].claim == Claim.NAMED:  # so its first column comes from another table
-        keys = [k for k in keys if k.claim == Claim.NAMED or _is_declared(k)]
+        keys = [k for k in keys if k.claim == Claim.NAMED or _is_declared(table, k.column)]
     return keys
 
 
-def _is_declared(key: Key) -> bool:
-    return key.column.unique or key.entity.table.primary_key == [key.column.name]
+def _is_declared(table: Table, column: Column) -> bool:
+    """A column of a data file may be unique by chance, which makes it no table's key."""
+    return (column.unique and column.dialect not in OF_DATA) or table.primary_key == [column.name]
 
 
 def _preference(key: Key) -> tuple[bool, Claim, bool, bool]:
