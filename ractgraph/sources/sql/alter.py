@@ -181,6 +181,15 @@ class _Alteration:
             )
         for key in doomed:
             key.drop()
+        if cursor.accept("CASCADE"):  # else a reference to the primary key would follow the next
+            for incoming in table.incoming:
+                incoming.dropped |= any(
+                    key.has_columns(incoming.ref_columns)
+                    if incoming.ref_columns
+                    else key.kind == "primary"
+                    for key in doomed
+                    if key.kind in ("primary", "unique")
+                )
         if cursor.seek("DROP"):  # Oracle needs no comma, and may drop the key's index with it
             if cursor.peek().word == "INDEX" and not cursor.peek(1).is_name:
                 for index in table.live_keys("unique"):

@@ -27,6 +27,11 @@ Handler = Callable[[Catalog, Context, Cursor], None]
 _MAX_NESTING = 4
 _LOOK_UP_SPAN = 600  # characters round a DROP, in which a script looks up what it drops
 _ALTERS = re.compile(r"(?i)\s*+ALTER\b")
+_DROPS_KEY = re.compile(
+    r"""(?ix) \s*+ (?: ALTER\s++TABLE\s++[^\s']++\s++ )? DROP\s++
+    (?: PRIMARY\s++KEY | (?:INDEX|KEY|CONSTRAINT)\s++ (?:IF\s++EXISTS\s++)?+ ["`\[]?\w[^\s';]*+ )
+    (?: \s++ON\s++[^\s';]++ )? [\s;]*+"""
+)
 _LINE_END = re.compile("\n")
 _SLASH_LINE = re.compile(r"\n[ \t]{0,9}/[ \t]{0,9}\n")
 _ROUTINE_NAME = re.compile(r"\s*+(?:[\w`]++\.)?`?(\w*+)")
@@ -100,6 +105,10 @@ class Scripts:
                 many_tables = False
             elif token.kind == "string" and _TABLE_IN_TEXT.search(token.text):
                 context.at(lexer.line()).warn("a CREATE or ALTER TABLE inside quotes is left out")
+            elif token.kind == "string" and _DROPS_KEY.fullmatch(token.text):
+                # It waits in a variable for PREPARE or EXEC, and a key that may be gone is gone.
+                inner = Lexer(token.text, None, lexer.dialect, lexer.file, lexer.line())
+                self._walk(inner, context, nesting + 1)
             elif token.kind == "string":
                 self._mind_drop(token.text, lexer, context)
             elif token.word in FIRST_WORDS and (head := lexer.at(HEADS)):

@@ -63,6 +63,8 @@ CASES = [
     (ORACLE + t("PRIMARY KEY (a)") + UX + "ALTER TABLE t DROP PRIMARY KEY DROP INDEX;", ""),
     (t("PRIMARY KEY (a, b), UNIQUE (b, c)") + "ALTER TABLE t DROP COLUMN b;", ""),
     (t() + "CREATE UNIQUE INDEX ux ON t (a) INCLUDE (b); ALTER TABLE t DROP b;", ""),
+    (MYSQL + t() + UX + "SET @s = IF(@has, 'ALTER TABLE t DROP INDEX ux', 'DO 0');", ""),
+    (TSQL + t() + UX + "SET @s = N'DROP INDEX [ux] ON t'; EXEC(@s)", ""),
     # Names that no script tells
     (
         t("PRIMARY KEY (a), UNIQUE (b), CONSTRAINT n UNIQUE (c)")
@@ -144,6 +146,15 @@ def test_what_is_unique(read, script, expected):
     table = next(draft.table for draft in read(script).values() if draft.table.name == "t")
     assert keys(table) == expected
     assert "INDEX" not in [column.name for column in table.columns]
+
+
+def test_references_go_with_a_key_that_is_dropped_in_cascade(read):
+    tables = read(
+        t("PRIMARY KEY (a), UNIQUE (c)")
+        + """CREATE TABLE u (x int REFERENCES t, y int REFERENCES t (c));
+        ALTER TABLE t DROP CONSTRAINT t_pkey CASCADE, ADD PRIMARY KEY (b);"""
+    )
+    assert [key.columns for key in tables["u"].table.foreign_keys] == [["y"]]
 
 
 def test_a_doubt_is_told(read, caplog):
