@@ -18,8 +18,9 @@ from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
+from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import TableRef
-from ractgraph.transform.plan import Fill, Plan, TablePlan
+from ractgraph.transform.plan import Plan, TablePlan
 from ractgraph.transform.sql import remarks, select, warn_of_gaps
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,9 @@ shows the long ones for one table at a time.
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from ractgraph.transform.fills import State
 from ractgraph.transform.index import TableRef
-from ractgraph.transform.plan import Plan, State, TablePlan
+from ractgraph.transform.plan import Plan, TablePlan
 
 ROW = 30
 _FEW_LINKS = 10

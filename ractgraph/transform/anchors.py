@@ -3,8 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from ractgraph.model.records import Mapping
+from ractgraph.model.rules import RULING_OUT
+from ractgraph.model.schema import make_uid
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef, Index, TableRef
 from ractgraph.transform.joins import Joins
@@ -16,19 +19,22 @@ Votes = list[list[ColumnRef]]  # for each target column that has any, its source
 class Anchor:
     table: TableRef | None = None
     why: str = ""
-    rivals: list[TableRef] = field(
-        default_factory=list
-    )  # whose rows are left out, or those that tie
+    # The tables whose rows are left out or, without a `table`, those that tie.
+    rivals: list[TableRef] = field(default_factory=list)
+    accepted: list[TableRef] = field(default_factory=list)  # paired with the target by a person
 
 
 class Anchors:
-    def __init__(self, mapping: Mapping, source: Index, joins: Joins) -> None:
-        self._joins = joins
+    def __init__(self, mapping: Mapping, source: Index, target: Index, joins: Joins) -> None:
+        self._joins, self._schemas = joins, (make_uid(source.name), make_uid(target.name))
         self._decided: dict[tuple[str, str], list[TableRef]] = defaultdict(list)
+        self._refused: set[tuple[str, str]] = set()  # where a column was ruled out
         for d in mapping.decisions:
             for own, other in ((d.source_uid, d.target_uid), (d.target_uid, d.source_uid)):
                 if d.topic == "match" and own in source.tables:
                     self._decided[other, d.verdict].append(source.tables[own])
+                if d.topic == "match" and d.verdict in RULING_OUT:
+                    self._refused.add((_owner(own, source), _owner(other, target)))
         self._aligned: dict[str, dict[TableRef, float]] = defaultdict(dict)
         for pair in mapping.aligned:
             self._aligned[pair.target_uid][source.tables[pair.source_uid]] = pair.score
@@ -44,7 +50,7 @@ class Anchors:
         aligned = {
             table: score
             for table, score in self._aligned[target.uid].items()
-            if table not in rejected and (not votes or self._reach(table, votes))
+            if table not in rejected and self._is_backed(table, target, feeds, votes)
         }
         hosts = dict.fromkeys([*aligned, *(column.table for own in votes for column in own)])
         pool = [*accepted] or [table for table in hosts if table not in rejected]
@@ -52,9 +58,26 @@ class Anchors:
         for why, passing in self._tests(target, pool, key, votes, aligned):
             pool[:] = [table for table in pool if table in passing] or pool  # later tests see it
             if len(pool) == 1 and pool[0] in passing:
-                rivals = [t for t in accepted or aligned if not self._joins.paths(pool[0], t)]
-                return Anchor(pool[0], "an accepted pair of tables" if accepted else why, rivals)
-        return Anchor(rivals=pool)
+                rivals = [t for t in accepted if t is not pool[0]]
+                if accepted:
+                    return Anchor(pool[0], "an accepted pair of tables", rivals, accepted)
+                return Anchor(
+                    pool[0], why, [t for t in aligned if not self._joins.paths(pool[0], t)]
+                )
+        return Anchor(rivals=pool, accepted=accepted)
+
+    def _is_backed(
+        self, table: TableRef, target: TableRef, feeds: dict[str, Feeds], votes: Votes
+    ) -> bool:
+        """An alignment sums up suggestions, so it falls with the last of them."""
+        if _own(table, votes):
+            return True
+        ends = (table.uid, self._schemas[0]), (target.uid, self._schemas[1])
+        if not self._refused.isdisjoint(product(*ends)):
+            return False
+        if votes:
+            return self._reach(table, votes) > 0
+        return any(own.expression for own in feeds.values())
 
     def _tests(
         self,
@@ -78,6 +101,10 @@ class Anchors:
 
     def _reach(self, table: TableRef, votes: Votes) -> int:
         return sum(any(self._joins.paths(table, column.table) for column in own) for own in votes)
+
+
+def _owner(uid: str, index: Index) -> str:
+    return index.columns[uid].table.uid if uid in index.columns else uid
 
 
 def _identifies(table: TableRef, key: list[Feeds]) -> bool:

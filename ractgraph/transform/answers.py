@@ -12,8 +12,9 @@ from ractgraph.review.verdicts import take_step
 from ractgraph.store import Graph, names, results
 from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.expressions import read_expression
+from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import Index
-from ractgraph.transform.plan import Fill, Plan, TablePlan, make_plan
+from ractgraph.transform.plan import Plan, TablePlan, make_plan
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,9 @@ def map_column(
         )
     elif all(held.subject != decision.subject for held in mapping.decisions):
         raise RactgraphError(f"{target.uid} has no answer for the source {source} to clear.")
+    else:
+        before, _ = _find(make_plan(mapping, target.uid), target.uid)
+        _warn_of_other_rows(before, _tried(mapping, decision)[0])
     return take_step(graph, lambda *_: [decision]).recorded[0]
 
 
@@ -76,24 +80,33 @@ def checked_answer(
         tree = read_expression(expr, dialect, plan.source, table.anchor.table).tree
         answer.expr, answer.dialect = tree.sql(dialect), dialect
 
-    tried = decision.model_copy(update={"answer": answer})
-    held = standing([*mapping.decisions, tried])
-    plan = make_plan(mapping.model_copy(update={"decisions": held}), tried.target_uid)
-    after, fill = _find(plan, tried.target_uid)
-    passed = {c.label for path in fill.paths.values() for hop in path for c in hop.key}
+    after, fill = _tried(mapping, decision.model_copy(update={"answer": answer}))
+    passed = {c.label for path in fill.paths for hop in path for c in hop.key}
     if not passed.issuperset(answer.via):
         why = fill.question.text if fill.question else "No join for it passes there."
         raise RactgraphError(
-            f"--via {', '.join(keys)} does not settle {tried.target_uid}. "
+            f"--via {', '.join(keys)} does not settle {decision.target_uid}. "
             + why.removeprefix("The answer given with `map` no longer fits. ")
         )
     if question := fill.question or (None if none else after.question):
         log.warning("Still open: %s For example: %s", question.text, question.commands[0])
     elif not none and fill.value is None:
         log.warning("%s has no FROM table yet. Accept a pair of tables for it.", after.target.uid)
-    elif table.anchor.table and after.anchor.table not in (None, table.anchor.table):
-        log.warning("This changes the FROM table of %s. Check its SQL.", after.target.uid)
+    _warn_of_other_rows(table, after)
     return answer
+
+
+def _tried(mapping: Mapping, decision: Decision) -> tuple[TablePlan, Fill]:
+    held, uid = standing([*mapping.decisions, decision]), decision.target_uid
+    return _find(make_plan(mapping.model_copy(update={"decisions": held}), uid), uid)
+
+
+def _warn_of_other_rows(before: TablePlan, after: TablePlan) -> None:
+    old, new = (plan.anchor.table.uid if plan.anchor.table else None for plan in (before, after))
+    if old and old != new:
+        log.warning(
+            "This changes the FROM table of %s from %s to %s.", after.target.uid, old, new or "none"
+        )
 
 
 def _find(plan: Plan, uid: str) -> tuple[TablePlan, Fill]:

@@ -7,8 +7,9 @@ from pydantic import BaseModel, computed_field
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
 from ractgraph.transform.direction import plan_between
+from ractgraph.transform.fills import Conflict, Fill
 from ractgraph.transform.index import ColumnRef
-from ractgraph.transform.plan import Conflict, Fill, Plan
+from ractgraph.transform.plan import Plan
 from ractgraph.transform.questions import Question
 
 
@@ -73,5 +74,5 @@ def _read_by(fill: Fill) -> list[ColumnRef]:
     """A key that a join follows lives on in the joined values."""
     if fill.value is None:
         return []
-    keys = [c for path in fill.paths.values() for hop in path for c in (*hop.starts, *hop.ends)]
+    keys = [c for path in fill.paths for hop in path for c in (*hop.starts, *hop.ends)]
     return [*fill.value.joined, *fill.value.inner, *keys]

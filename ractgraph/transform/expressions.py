@@ -25,7 +25,7 @@ _NO_VALUE = (exp.DDL, exp.DML, exp.Command, exp.Into, exp.Placeholder, exp.Param
 
 @dataclass
 class Expression:
-    """In `tree`, the nodes of `joined` and `tables` carry their uid in `meta`."""
+    """In `tree`, a column's `meta` has its place in `joined` or `inner`, and a table's its uid."""
 
     tree: exp.Expr
     joined: list[ColumnRef]  # read from the row of the FROM table or of a table joined to it
@@ -56,7 +56,7 @@ def read_expression(
 
 def column_of(column: ColumnRef) -> Expression:
     node = exp.Column(this=exp.Identifier(this=column.name, quoted=True))
-    node.meta["uid"] = column.uid
+    node.meta["joined"] = 0
     return Expression(node, [column], [])
 
 
@@ -159,16 +159,16 @@ def _bind(node: exp.Column, found: Expression, index: Index, home: TableRef | No
         if len(tables) < len(sources) or (sources and node.is_star):
             return  # a derived table's columns are the database's to check
         if (node.table and tables) or columns_named(node.name, tables):
+            node.meta["inner"] = len(found.inner)
             found.inner.append(column := _column(node, tables, index))
             node.set("this", exp.Identifier(this=column.name, quoted=True))
-            node.meta["inner"] = True
             return
     if node.table:
         tables = [_table(index, node.table, node.db)]
     else:
         tables = [home] if home and columns_named(node.name, [home]) else [*index.tables.values()]
+    node.meta["joined"] = len(found.joined)
     found.joined.append(column := _column(node, tables, index))
-    node.meta["uid"] = column.uid
     node.set("this", exp.Identifier(this=column.name, quoted=True))
     _name_table(node, column.table, "table")
 

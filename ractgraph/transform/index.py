@@ -1,8 +1,9 @@
 """A schema's tables and columns as objects that know their uid and their table."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ractgraph.model.schema import Column, Schema, Table, make_uid, split_uid
 
@@ -62,19 +63,33 @@ class ColumnRef:
         return not self.nullable and not self.column.has_default
 
 
+class KeyRef(NamedTuple):
+    columns: tuple[ColumnRef, ...]
+    referenced: tuple[ColumnRef, ...]
+    inferred: bool
+
+
 class Index:
     def __init__(self, schema: Schema) -> None:
         self.name = schema.name
         self.tables: dict[str, TableRef] = {}
         self.columns: dict[str, ColumnRef] = {}
         self._named: dict[str, list[TableRef]] = defaultdict(list)
+        self._exactly: dict[tuple[str | None, str], TableRef] = {}
         named = zip(schema.table_uids(), schema.table_labels(), schema.tables, strict=True)
         for uid, label, table in named:
             ref = self.tables[uid] = TableRef(uid, label, table)
             self._named[table.name.casefold()].append(ref)
+            self._exactly[table.namespace, table.name] = ref
             for column in table.columns:
                 own = ColumnRef(f"{uid}.{make_uid(column.name)}", ref, column)
                 ref.columns[column.name] = self.columns[own.uid] = own
+
+    def foreign_keys(self, table: TableRef) -> Iterator[KeyRef]:
+        for key in table.table.foreign_keys:
+            other = self._exactly[key.ref_namespace, key.ref_table]
+            own = tuple(table.columns[name] for name in key.columns)
+            yield KeyRef(own, tuple(other.columns[name] for name in key.ref_columns), key.inferred)
 
     def tables_named(self, name: str, namespace: str = "") -> list[TableRef]:
         """Letter case counts only where it tells two apart. The schema's name may qualify."""

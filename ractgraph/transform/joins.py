@@ -1,13 +1,12 @@
 """Paths along foreign keys, and which of them keep one row a row."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, takewhile
 
-from ractgraph.model.records import Decision
+from ractgraph.model.types import NUMBERS
 from ractgraph.transform.index import ColumnRef, Index, TableRef
 
 _MOST_TIES = 6
@@ -17,9 +16,11 @@ class Doubt(IntEnum):
     """Why a join might multiply rows, from harmless to hopeless."""
 
     NONE = 0
-    UNCONFIRMED = 1  # the key, or the uniqueness of what it references, was inferred
-    REPEATS = 2  # the referenced columns are not unique
-    TO_MANY = 3
+    ASSUMED = 1  # only an inferred primary key says that the joined columns are unique
+    UNCONFIRMED = 2  # the foreign key was inferred
+    REPEATS = 3  # the referenced columns are not known to be unique
+    COERCED = 4  # a number meets a text, and so finds both '1' and '01'
+    TO_MANY = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,28 @@ class Hop:
     starts: tuple[ColumnRef, ...]
     ends: tuple[ColumnRef, ...]
     forward: bool  # from the referencing table to the referenced one
-    doubt: Doubt
-    vouched: bool = False  # unique only by a sample and by the word of who confirmed the key
+    inferred: bool
+
+    @cached_property
+    def unique(self) -> bool:
+        """Whether the joined columns are known to be."""
+        return self.table.is_unique([column.name for column in self.ends])
+
+    @cached_property
+    def doubt(self) -> Doubt:
+        likely = self.table.is_unique([column.name for column in self.ends], trust_inferred=True)
+        if not (likely or self.forward):
+            return Doubt.TO_MANY
+        if any(
+            start.column.parsed_type.family in NUMBERS and end.column.parsed_type.family == "text"
+            for start, end in zip(self.starts, self.ends, strict=True)
+        ):
+            return Doubt.COERCED
+        if not likely:
+            return Doubt.REPEATS
+        if self.inferred:
+            return Doubt.UNCONFIRMED
+        return Doubt.NONE if self.unique else Doubt.ASSUMED
 
     @property
     def table(self) -> TableRef:
@@ -52,39 +73,35 @@ Via = tuple[str, ...]  # labels of referencing columns, in the order that a path
 
 
 class Joins:
-    def __init__(self, index: Index, decisions: Iterable[Decision]) -> None:
-        confirmed = {
-            (d.source_uid, d.target_uid)
-            for d in decisions
-            if d.topic == "key" and d.verdict == "accepted"
-        }
-        tables = {(ref.table.namespace, ref.table.name): ref for ref in index.tables.values()}
+    def __init__(self, index: Index) -> None:
         self.hops: dict[TableRef, list[Hop]] = defaultdict(list)
         self._arrivals: dict[TableRef, list[Hop]] = defaultdict(list)
         self._parents: dict[ColumnRef, ColumnRef] = {}
         self._search = cache(self._shortest)
-        seen = set()
-        for table in tables.values():
-            for key in sorted(table.table.foreign_keys, key=lambda key: key.inferred):
-                other = tables[key.ref_namespace, key.ref_table]
-                own = tuple(table.columns[name] for name in key.columns)
-                theirs = tuple(other.columns[name] for name in key.ref_columns)
-                if (pairs := frozenset(zip(own, theirs, strict=True))) not in seen:
-                    seen.add(pairs)
-                    self._add(own, theirs, key.inferred, (own[0].uid, theirs[0].uid) in confirmed)
+        for table in index.tables.values():
+            for own, theirs, inferred in index.foreign_keys(table):
+                self.hops[table].append(Hop(own, theirs, True, inferred))
+                if theirs[0].table is not table:
+                    self.hops[theirs[0].table].append(Hop(theirs, own, False, inferred))
+                if not inferred:
+                    self._parents.update(zip(own, theirs, strict=True))
         for table, hops in self.hops.items():
             self.hops[table] = _without_mirrors(hops)
             for hop in self.hops[table]:
                 self._arrivals[hop.table].append(hop)
 
     def paths(
-        self, origin: TableRef, goal: TableRef, via: Via = (), allowed: Doubt = Doubt.NONE
+        self, origin: TableRef, goal: TableRef, via: Via = (), allowed: Doubt = Doubt.ASSUMED
     ) -> list[Path]:
         """The shortest paths; where very many tie, a few of them."""
         return self._search(origin, via, allowed).get((goal, len(via)), [])
 
+    def to_one(self, table: TableRef) -> list[Hop]:
+        """The steps from it that lead to one row, or would if their key were confirmed."""
+        return list(takewhile(lambda hop: hop.doubt <= Doubt.UNCONFIRMED, self.hops[table]))
+
     def least_doubtful(self, origin: TableRef, goal: TableRef) -> Path | None:
-        doubts = (doubt for doubt in Doubt if doubt < Doubt.TO_MANY)
+        doubts = (doubt for doubt in Doubt if Doubt.ASSUMED < doubt < Doubt.TO_MANY)
         found = (path for doubt in doubts for path in self.paths(origin, goal, (), doubt))
         return next(found, None) or self._any_path(origin, goal)
 
@@ -101,27 +118,6 @@ class Joins:
             seen.add(column)
             column = self._parents[column]
         return column
-
-    def _add(
-        self,
-        own: tuple[ColumnRef, ...],
-        theirs: tuple[ColumnRef, ...],
-        inferred: bool,
-        confirmed: bool,
-    ) -> None:
-        table, other, names = own[0].table, theirs[0].table, [column.name for column in theirs]
-        unique = other.is_unique(names)
-        if not other.is_unique(names, trust_inferred=True):
-            doubt = Doubt.REPEATS
-        else:
-            doubt = Doubt.UNCONFIRMED if inferred or not (unique or confirmed) else Doubt.NONE
-        self.hops[table].append(Hop(own, theirs, True, doubt, vouched=not unique))
-        if other is not table:
-            one_to_one = table.is_unique([column.name for column in own])
-            doubt = (Doubt.UNCONFIRMED if inferred else Doubt.NONE) if one_to_one else Doubt.TO_MANY
-            self.hops[other].append(Hop(theirs, own, False, doubt))
-        if not inferred:
-            self._parents.update(zip(own, theirs, strict=True))
 
     def _telling(self, hop: Hop) -> ColumnRef:
         """Of a composite key, the column that the fewest other keys share."""
@@ -162,10 +158,10 @@ class Joins:
             found |= frontier
             reached: dict[tuple[TableRef, int], list[Path]] = defaultdict(list)
             for (table, passed), paths in frontier.items():
-                for hop in self.hops.get(table, ()):
+                for hop in takewhile(lambda hop: hop.doubt <= allowed, self.hops.get(table, ())):
                     passes = passed < len(via) and any(c.label == via[passed] for c in hop.key)
                     state = hop.table, passed + passes
-                    if hop.doubt <= allowed and state not in found:
+                    if state not in found:
                         reached[state] += ((*p, hop) for p in paths if not _turns_back(p, hop))
             frontier = {state: paths[:_MOST_TIES] for state, paths in reached.items() if paths}
         return found
@@ -176,9 +172,9 @@ def _turns_back(path: Path, hop: Hop) -> bool:
 
 
 def _without_mirrors(hops: list[Hop]) -> list[Hop]:
-    """Two tables that reference each other by the same columns have one join, not a tie."""
+    """By doubt. Two tables that reference each other by the same columns have one join."""
     best: dict[frozenset[tuple[ColumnRef, ColumnRef]], Hop] = {}
-    for hop in sorted(hops, key=lambda hop: (hop.doubt, not hop.forward)):
+    for hop in sorted(hops, key=lambda hop: (hop.doubt, hop.inferred, not hop.forward)):
         best.setdefault(frozenset(zip(hop.starts, hop.ends, strict=True)), hop)
     return list(best.values())
 

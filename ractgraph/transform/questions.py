@@ -1,11 +1,12 @@
 """What the SQL export asks in place of a guess, each with commands that would answer it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
 from ractgraph.model.answers import DEFAULT_DIALECT
+from ractgraph.transform.anchors import Anchor
 from ractgraph.transform.expressions import spelled
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef, TableRef
@@ -18,12 +19,27 @@ class Question(BaseModel):
     commands: list[str]  # for a POSIX shell; alternatives
 
 
-def which_rows(target: TableRef, tied: Sequence[TableRef]) -> Question:
+def which_rows(target: TableRef, anchor: Anchor) -> Question | None:
+    """Where tables tie, or a person has paired the target with more than one."""
+    if len(anchor.accepted) > 1:
+        tables = sorted(anchor.accepted, key=lambda table: table is not anchor.table)
+        text = (
+            f"{_listed([table.label for table in tables], 'and')} are each accepted for "
+            f"{target.label}, and only one can give it rows. Take back the others: they can "
+            "still lend it columns."
+        )
+        commands = [
+            " && ".join(_command("clear", t.uid, target.uid) for t in tables if t is not kept)
+            for kept in tables
+        ]
+        return Question(uid=target.uid, text=text, commands=commands)
+    if anchor.table or not anchor.rivals:
+        return None
     return Question(
         uid=target.uid,
         text=f"Which table has one row for each row of {target.label}: "
-        f"{_listed([table.label for table in tied], 'or')}?",
-        commands=[_command("accept", table.uid, target.uid) for table in tied],
+        f"{_listed([table.label for table in anchor.rivals], 'or')}?",
+        commands=[_command("accept", table.uid, target.uid) for table in anchor.rivals],
     )
 
 
@@ -58,18 +74,22 @@ class Asker:
         return self._ask(text, ["--expr", example])
 
     def tie(self, origin: TableRef, column: ColumnRef, paths: list[Path]) -> Question:
-        answer = self._feeds.answer
-        kept = ["--expr", answer.expr] if answer.expr else []
-        if answer.dialect != DEFAULT_DIALECT:
-            kept += ["--dialect", answer.dialect]
-        choices = [
-            [*kept, *(word for key in via for word in ("--via", key))]
-            if (via := self._joins.via_for(origin, path)) and not (answer.expr and answer.via)
-            else ["--expr", _subquery(path, column)]
-            for path in paths
-        ]
-        routes = _listed([" then ".join(map(_key, path)) for path in paths], "or")
-        return self._ask(f"{column.label} can be reached by {routes}. Which is meant?", *choices)
+        routes = [" then ".join(map(_key, path)) or "staying in the same row" for path in paths]
+        text = f"{column.label} can be reached by {_listed(routes, 'or')}. Which is meant?"
+        question = self._ask(text)
+        question.commands[:0] = [self._taking(origin, column, path) for path in paths]
+        return question
+
+    def assumed(self, paths: Iterable[Path]) -> Question | None:
+        """About joins that are written, though only an inferred primary key speaks for them."""
+        hops = list(dict.fromkeys(hop for path in paths for hop in path if hop.doubt))
+        if not hops:
+            return None
+        return self._ask(
+            f"The join takes {_listed([*map(_ends, hops)], 'and')} to be unique, which was only "
+            "inferred. If a value repeats there, so do these rows.",
+            first=_declarations(hops),
+        )
 
     def unreachable(self, origin: TableRef, column: ColumnRef) -> Question:
         path = self._joins.least_doubtful(origin, column.table)
@@ -78,21 +98,40 @@ class Asker:
                 f"No keys lead from {origin.label} to {column.label}. "
                 "Declare one with `ractgraph keys add`, or give a subquery with --expr."
             )
-        worst = max(path, key=lambda hop: hop.doubt)
+        return self.doubtful(origin, column, path)
+
+    def doubtful(self, origin: TableRef, column: ColumnRef, path: Path) -> Question:
+        worst, example = max(path, key=lambda hop: hop.doubt), ["--expr", _subquery(path, column)]
         if worst.doubt == Doubt.UNCONFIRMED:
-            doubtful = [hop for hop in path if hop.doubt]
-            question = self._ask(
-                f"The way to {column.label} takes {_listed([*map(_key, doubtful)], 'and')}, "
-                "which no one has confirmed as a key to unique rows."
-            )
-            question.commands.insert(0, " && ".join(map(_confirmation, doubtful)))
-            return question
+            keys = _listed([_key(hop) for hop in path if hop.inferred], "and")
+            text = f"The way to {column.label} takes {keys}, which no one has confirmed as a key."
+            return self._ask(text, first=_declarations(path))
+        many = f"A row of {origin.label} may have many values of {column.label}, as the join on "
+        if worst.doubt == Doubt.COERCED:
+            why = "compares a number with a text, which may spell it in several ways"
+            return self._ask(f"{many}{_key(worst)} {why}. Say how, in a subquery with --expr.")
         why = "leads to many rows" if worst.doubt == Doubt.TO_MANY else "leads to no unique column"
-        return self._ask(
-            f"A row of {origin.label} may have many values of {column.label}, as the join on "
-            f"{_key(worst)} {why}. Say how to make one of them, as in this example.",
-            ["--expr", _subquery(path, column)],
+        question = self._ask(
+            f"{many}{_key(worst)} {why}. Say how to make one of them, as in this example, or "
+            f"declare {_ends(worst)} unique if it is.",
+            example,
         )
+        question.commands.insert(worst.doubt == Doubt.TO_MANY, _declarations(path))
+        return question
+
+    def _taking(self, origin: TableRef, column: ColumnRef, path: Path) -> str:
+        answer = self._feeds.answer
+        if not path:
+            return self._map("--expr", _name(column))
+        if any(hop.inferred for hop in path):
+            return _declarations(path)
+        via = self._joins.via_for(origin, path)
+        if not via or (answer.expr and answer.via):
+            return self._map("--expr", _subquery(path, column))
+        kept = ["--expr", answer.expr] if answer.expr else []
+        if answer.dialect != DEFAULT_DIALECT:
+            kept += ["--dialect", answer.dialect]
+        return self._map(*kept, *(word for key in via for word in ("--via", key)))
 
     def _combined(self, columns: Sequence[ColumnRef]) -> str:
         names = ", ".join(map(_name, columns))
@@ -109,10 +148,14 @@ class Asker:
         unit = next((u for u in ("MONTH", "DAY", "HOUR") if u in self._target.name.upper()), "YEAR")
         return f"EXTRACT({unit} FROM {_name(whole)})"
 
-    def _ask(self, text: str, *answers: list[str]) -> Question:
-        start = ("map", self._target.uid, "--source", self._source)
-        commands = [_command(*start, *answer) for answer in (*answers, ["--none"])]
-        return Question(uid=self._target.uid, text=text, commands=commands)
+    def _ask(self, text: str, *answers: list[str], first: str | None = None) -> Question:
+        commands = [self._map(*answer) for answer in (*answers, ["--none"])]
+        return Question(
+            uid=self._target.uid, text=text, commands=[*filter(None, [first]), *commands]
+        )
+
+    def _map(self, *answer: str) -> str:
+        return _command("map", self._target.uid, "--source", self._source, *answer)
 
 
 def _command(*words: str) -> str:
@@ -123,9 +166,16 @@ def _command(*words: str) -> str:
     return " ".join(("ractgraph", *quoted))
 
 
-def _confirmation(hop: Hop) -> str:
-    pairs = zip(hop.key, hop.referenced, strict=True)
-    return _command("keys", "add", *(column.uid for pair in pairs for column in pair))
+def _declarations(hops: Iterable[Hop]) -> str:
+    """The keys that these joins lack."""
+    commands = []
+    for hop in hops:
+        if hop.inferred:
+            pairs = zip(hop.key, hop.referenced, strict=True)
+            commands.append(_command("keys", "add", *(c.uid for pair in pairs for c in pair)))
+        if not hop.unique:
+            commands.append(_command("keys", "unique", *(column.uid for column in hop.ends)))
+    return " && ".join(dict.fromkeys(commands))
 
 
 def _listed(words: list[str], last: str) -> str:
@@ -134,6 +184,10 @@ def _listed(words: list[str], last: str) -> str:
 
 def _key(hop: Hop) -> str:
     return " + ".join(column.label for column in hop.key)
+
+
+def _ends(hop: Hop) -> str:
+    return " + ".join(column.label for column in hop.ends)
 
 
 def _name(column: ColumnRef) -> str:

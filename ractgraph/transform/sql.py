@@ -12,9 +12,10 @@ from ractgraph.store import Graph
 from ractgraph.transform.casts import portable_type
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
+from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import Index, TableRef
 from ractgraph.transform.joins import Path
-from ractgraph.transform.plan import Fill, Plan, TablePlan
+from ractgraph.transform.plan import Plan, TablePlan
 from ractgraph.transform.questions import Question
 
 log = logging.getLogger(__name__)
@@ -131,10 +132,10 @@ class _Select:
                 named = self._table(self.source.tables[node.meta["uid"]], node.args["alias"].this)
                 for part, value in named.args.items():
                     node.set(part, value)
-            elif "uid" in node.meta or "inner" in node.meta:
+            elif "joined" in node.meta or "inner" in node.meta:
                 node.set("this", self.writer.identifier(node.name))
-                if column := self.source.columns.get(node.meta.get("uid", "")):
-                    node.set("table", self._alias(fill.paths[column.table]))
+                if "joined" in node.meta:
+                    node.set("table", self._alias(fill.paths[node.meta["joined"]]))
                     node.set("db", None)
         return self.writer.cast(tree, fill.cast)
 
@@ -174,7 +175,4 @@ class _Select:
         join = exp.Join(
             this=self._table(hop.table, self._alias(path)), side="LEFT", on=exp.and_(*equal)
         )
-        if not hop.vouched:
-            return writer.sql(join)
-        caution = "A confirmed key, but no constraint keeps the joined column unique."
-        return f"{writer.sql(join)} {writer.comment(caution)}"
+        return writer.sql(join)

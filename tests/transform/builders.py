@@ -1,15 +1,18 @@
 """Small schemas and mappings in a few lines, and DuckDB to run their SQL in."""
 
 import shlex
+from itertools import groupby, pairwise
 
 import duckdb
 
+from ractgraph.catalog.corrections import corrected, key_decision
 from ractgraph.catalog.ingest import save
 from ractgraph.model.records import ColumnPair, Decision, Mapping, TablePair, standing
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 from ractgraph.transform.answers import checked_answer
 from ractgraph.transform.dialects import Writer
+from ractgraph.transform.index import Index
 from ractgraph.transform.plan import make_plan
 from ractgraph.transform.sql import select
 
@@ -92,17 +95,42 @@ def mapping(source, target, *matches, aligned=(), decisions=()):
 
 
 def answered(known, command):
-    """The mapping after a `map` or `accept` command, as an open question spells it."""
-    _, verb, uid, *words = shlex.split(command)
-    if verb == "accept":
-        new = decided(uid, words[0])
-    else:
+    """The mapping after commands as an open question spells them."""
+    words = shlex.split(command)
+    for is_joint, own in groupby(words, "&&".__eq__):
+        known = known if is_joint else _after(known, *[*own][1:])
+    return known
+
+
+def _after(known, verb, uid, *words):
+    if verb == "keys":
+        return known.model_copy(update={"source": _with_key(known.source, uid, words)})
+    if verb == "map":
         new = decided(make_uid(known.source.name), uid, topic="map")
-        expr = words[words.index("--expr") + 1] if "--expr" in words else None
-        keys = [words[i + 1] for i, word in enumerate(words) if word == "--via"]
-        answer = checked_answer(known, new, expr, keys, "--none" in words, "postgres")
-        new.answer = answer
+        flags = dict(pairwise(words))
+        keys = [key for flag, key in pairwise(words) if flag == "--via"]
+        expr, dialect = flags.get("--expr"), flags.get("--dialect", "postgres")
+        new.answer = checked_answer(known, new, expr, keys, "--none" in words, dialect)
+    else:
+        new = decided(uid, words[0], {"accept": "accepted", "clear": "cleared"}[verb])
     return known.model_copy(update={"decisions": standing([*known.decisions, new])})
+
+
+def _with_key(source, kind, uids):
+    if kind == "add":
+        return corrected(source, [key_decision(uids[::2], uids[1::2], "accepted")])
+    source = source.model_copy(deep=True)
+    first, *others = map(Index(source).columns.get, uids)
+    if others:
+        first.table.table.unique_keys.append([column.name for column in (first, *others)])
+    else:
+        first.column.unique = True
+    return source
+
+
+def with_expr(known, column, expr, dialect="postgres"):
+    uid = f"{known.target.name}.{column}"
+    return _after(known, "map", uid, "--expr", expr, "--dialect", dialect)
 
 
 def selects(known, dialect="duckdb", **options):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from ractgraph.catalog.corrections import key_decision
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import ForeignKey
 from ractgraph.model.types import read_type
@@ -19,6 +18,7 @@ from tests.transform.builders import (
     schema,
     selects,
     shop,
+    with_expr,
 )
 
 ROWS = {
@@ -149,13 +149,47 @@ def test_a_key_to_a_column_that_may_repeat_is_not_followed():
     assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 5), (1, 6)]}) == [None]
 
 
-def test_a_key_to_an_inferred_primary_key_needs_a_persons_word():
-    known = two_tables("b_id >b", "id pk, v")
+def test_declaring_the_referenced_columns_unique_gives_the_join():
+    known = two_tables("b_id >b", "id, v")
+    assert (declare := question(known).commands[0]) == "ractgraph keys unique s.b.id"
+    assert values(answered(known, declare), "v", rows={"a": [(1, 1)], "b": [(1, 5)]}) == [5]
+
+
+@pytest.mark.parametrize(
+    ("own", "other"), [("b_id >b", "id pk, n pk, v"), ("x", "id pk >a, n pk, v")]
+)
+def test_one_column_of_a_composite_key_is_not_unique(own, other):
+    known = two_tables(own, other)
+    assert "ractgraph keys unique s.b.id" in question(known).commands
+    assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 1, 5), (1, 2, 6)]}) == [None]
+
+
+@pytest.mark.parametrize(("own", "other"), [("b_id >b", "id pk, v"), ("x", "id pk >a, v")])
+def test_a_join_on_an_inferred_primary_key_is_written_and_asked_about(own, other):
+    known = two_tables(own, other)
     known.source.tables[1].primary_key_inferred = True
-    assert "confirmed" in question(known).text
-    known.decisions.append(key_decision(["s.a.b_id"], ["s.b.id"], "accepted"))
     assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 5)]}) == [5]
-    assert "no constraint keeps" in selects(known)[0]
+    assert "only inferred" in question(known).text
+    assert coverage_of(make_plan(known)).questions
+    assert not make_plan(answered(known, question(known).commands[0])).questions()
+
+
+def test_a_number_is_not_joined_to_a_unique_text():
+    known = two_tables("b_id:int >b", "id:text pk, v")
+    assert "a number with a text" in question(known).text
+    assert values(known, "v", rows={"a": [(1, 1)], "b": [("1", 5), ("01", 6)]}) == [None]
+
+
+def test_confirming_one_composite_key_confirms_no_other_with_its_first_column():
+    source = schema("s", a="id pk, firm, x, y", b="firm pk, n pk, m, v")
+    source.tables[1].unique_keys = [["firm", "m"]]
+    source.tables[0].foreign_keys = [
+        ForeignKey(columns=["firm", own], ref_table="b", ref_columns=["firm", to], inferred=True)
+        for own, to in ("xn", "ym")
+    ]
+    known = mapping(source, schema("t", z="id pk, v"), "a.id z.id", "b.v z.v")
+    known = answered(known, "ractgraph keys add s.a.firm s.b.firm s.a.y s.b.m")
+    assert values(known, "v", rows={"a": [(1, 7, 1, 1)], "b": [(7, 1, 2, 5), (7, 2, 1, 6)]}) == [6]
 
 
 def test_a_one_to_one_key_is_followed_backwards():
@@ -209,13 +243,44 @@ def test_a_table_of_events_is_not_taken_for_its_reach():
     assert [origin(answered(known, c)) for c in question(known).commands] == ["person", "visit"]
 
 
-def test_rows_of_a_second_paired_table_are_not_dropped_in_silence():
+@pytest.mark.parametrize("link", ["x", "b_id >b", "b_id unique >b"])
+def test_a_second_accepted_table_is_named_and_asked_about(link):
     pairs = [decided(f"s.{table}", "t.z") for table in "ab"]
-    known = mapping(
-        schema("s", a="id pk", b="id pk"), schema("t", z="id pk"), "a.id z.id", decisions=pairs
-    )
+    source = schema("s", a=f"id pk, {link}", b="id pk")
+    known = mapping(source, schema("t", z="id pk"), "a.id z.id", decisions=pairs)
     assert "s.b is paired with this table too" in selects(known)[0]
-    assert not coverage_of(make_plan(known)).complete
+    assert [origin(answered(known, c)) for c in question(known).commands] == ["a", "b"]
+
+
+def test_accepted_tables_that_tie_can_be_told_apart():
+    pairs = [decided(f"s.{table}", "t.z") for table in "abc"]
+    known = mapping(schema("s", a="x", b="x", c="x"), schema("t", z="x"), decisions=pairs)
+    assert [origin(answered(known, c)) for c in question(known).commands] == [*"abc"]
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        ("shop.orders.id", "crm.clients.id", "rejected"),
+        ("crm.clients", "shop.orders.id", "rejected"),
+        ("shop.orders.id", "crm", "no_match"),
+        ("crm.clients.id", "shop", "no_match"),
+    ],
+)
+def test_an_aligned_table_whose_pairs_were_all_refused_gives_no_rows(ends):
+    facts = {"aligned": [("shop.orders", "crm.clients")], "decisions": [decided(*ends)]}
+    known = mapping(shop(), crm(), **facts)
+    assert values(known, "id") == values(with_expr(known, "clients.name", "'x'"), "id") == []
+    assert origin(mapping(shop(), crm(), "cities.name clients.city", **facts)) == "cities"
+
+
+def test_a_change_of_the_from_table_is_told_only_when_there_is_one(caplog):
+    known = with_expr(mapping(shop(), crm(), CLIENT), "clients.name", "last")
+    known = with_expr(known, "sales.total", "orders.total")
+    known = with_expr(known, "sales.total", "total * 2")
+    assert not caplog.text
+    with_expr(known, "sales.total", "cities.id")
+    assert "FROM table of crm.sales from shop.orders to shop.cities" in caplog.text
 
 
 def with_expression(expr, column="name"):

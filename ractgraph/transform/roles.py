@@ -1,0 +1,93 @@
+"""Longer join paths that may be meant in place of the shortest one.
+
+An order reaches a city through its store, and through its customer's address. Neither is the
+order's own, so both are plausible. A customer reaches one through its address, and through its
+store's address. The second is a detour, and plausible only for a column such as `store_city`.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ractgraph.model.words import singular, split_name
+from ractgraph.transform.index import ColumnRef, TableRef
+from ractgraph.transform.joins import Doubt, Joins, Path
+
+_MOST_RIVALS = 5
+_MOST_EXTRA_STEPS = 2  # for a path that the target's name says nothing of
+_SHORTEST_STEM = 4  # letters that count inside a name without breaks, as in CUSTOMERCITY
+_NO_ROLE = {"id", "key", "no", "nr", "num", "number", "code", "fk", "ref", "by", "of", "name"}
+
+
+class Roles:
+    def __init__(self, joins: Joins) -> None:
+        self._joins = joins
+        self._alternatives = cache(lambda origin, path: list(self._branches(origin, path)))
+
+    def rivals(
+        self, origin: TableRef, shortest: Path, column: ColumnRef, target: ColumnRef
+    ) -> list[Path]:
+        """Other paths to the table of `column` that suit `target` no worse."""
+        given = _words([origin.table.name, column.table.table.name, column.name]) | _NO_ROLE
+        wanted, own = _words([target.name]) - given, _path_words(shortest) - given
+        if not (shortest or wanted):
+            return []
+        unexplained = wanted - own - _words([target.table.table.name])
+        found = []
+        for other in self._alternatives(origin, shortest):
+            theirs = _path_words(other) - given
+            if _names(wanted, theirs - own):
+                found.append(other)
+            elif shortest and not _names(wanted, own - theirs) and _is_near(other, shortest):
+                # `buyer_city` may well not mean `depot_city_id`, though no key says "buyer".
+                other_role = unexplained and _words(c.name for c in shortest[0].key) - given
+                if other_role or not _is_detour(other, shortest):
+                    found.append(other)
+        return sorted(found, key=len)[:_MOST_RIVALS]
+
+    def _branches(self, origin: TableRef, path: Path) -> Iterator[Path]:
+        """For each way to leave the path, the shortest ways on to its end."""
+        goal = path[-1].table if path else origin
+        for place in range(len(path) + 1):
+            before = path[:place]
+            passed = {origin, *(hop.table for hop in before)}
+            for hop in self._joins.to_one(before[-1].table if before else origin):
+                if hop in path:
+                    continue
+                for rest in self._joins.paths(hop.table, goal, (), Doubt.UNCONFIRMED):
+                    whole = (*before, hop, *rest)
+                    circles = any(step.table in passed for step in whole[place:-1])
+                    if not circles and (hop.forward or place < len(path)):
+                        yield whole
+
+
+def _is_near(other: Path, shortest: Path) -> bool:
+    followed = all(hop.forward and not hop.inferred for hop in other)
+    return followed and len(other) <= len(shortest) + _MOST_EXTRA_STEPS
+
+
+def _is_detour(other: Path, shortest: Path) -> bool:
+    """Whether it passes the same tables in the same order, with more between them."""
+    tables = (hop.table for hop in other)
+    return all(hop.table in tables for hop in shortest)
+
+
+def _names(wanted: set[str], role: set[str]) -> bool:
+    """Also `cust` for `customer`, and `customercity`."""
+    return any(
+        a == b or (min(len(a), len(b)) >= _SHORTEST_STEM and (b in a or b.startswith(a)))
+        for a in wanted
+        for b in role
+    )
+
+
+def _path_words(path: Path) -> set[str]:
+    return _words(n for hop in path for n in (hop.table.table.name, *(c.name for c in hop.key)))
+
+
+def _words(names: Iterable[str]) -> set[str]:
+    return {word for name in names for word in _words_of(name)}
+
+
+@cache
+def _words_of(name: str) -> tuple[str, ...]:
+    return tuple(singular(word) for word in split_name(name) if word.isalpha())

@@ -1,0 +1,78 @@
+"""The shortest path is taken in silence only where no other role is as plausible."""
+
+import pytest
+
+from ractgraph.transform.plan import make_plan
+from tests.transform.builders import answered, database, mapping, schema, selects, with_expr
+
+CLINIC = schema(
+    "s",
+    regions="id pk, label:text",
+    wards="id pk, region_id >regions",
+    homes="id pk, region_id >regions",
+    patients="id pk, home_id >homes, ward_id >wards, guardian_id >patients, label:text",
+    stays="id pk, ward_id >wards, patient_id >patients",
+    transfers="id pk, depot_region_id >regions, ward_id >wards",
+)
+ROWS = {
+    "regions": [(1, "ward's"), (2, "home's")],
+    "wards": [(1, 1)],
+    "homes": [(1, 2)],
+    "patients": [(1, 1, None, 2, "child"), (2, 1, None, None, "parent")],
+    "stays": [(1, 1, 1)],
+    "transfers": [(1, 2, 1)],
+}
+
+
+def matched(origin, column, name):
+    target = schema("t", z=f"id pk, {name}:text")
+    return mapping(CLINIC, target, f"{origin}.id z.id", f"{column} z.{name}")
+
+
+def first_value(known):
+    return min(database(CLINIC, ROWS).execute(selects(known)[0]).fetchall())[1]
+
+
+@pytest.mark.parametrize(
+    ("origin", "column", "name", "answers"),
+    [
+        ("stays", "regions.label", "patient_region", {"ward's", "home's"}),
+        ("stays", "regions.label", "PATIENTREGION", {"ward's", "home's"}),
+        ("stays", "regions.label", "region", {"ward's", "home's"}),
+        ("transfers", "regions.label", "ward_region", {"ward's", "home's"}),
+        ("transfers", "regions.label", "unit_region", {"ward's", "home's"}),
+        ("patients", "patients.label", "guardian_label", {"child", "parent"}),
+        ("stays", "patients.label", "guardian", {"child", "parent"}),
+    ],
+)
+def test_another_role_is_asked_about(origin, column, name, answers):
+    known = matched(origin, column, name)
+    (question,) = make_plan(known).questions()
+    assert first_value(known) is None
+    settled = [answered(known, command) for command in question.commands[:-1]]
+    assert {first_value(each) for each in settled} - {None} == answers
+    assert not [q for each in settled for q in make_plan(each).questions()]
+
+
+@pytest.mark.parametrize(
+    ("origin", "column", "name", "value"),
+    [
+        ("transfers", "regions.label", "region", "home's"),
+        ("transfers", "regions.label", "depot_region", "home's"),
+        ("stays", "regions.label", "ward_region", "ward's"),
+        ("stays", "patients.label", "patient_name", "child"),
+        ("patients", "patients.label", "full_label", "child"),
+    ],
+)
+def test_a_detour_or_a_role_that_the_name_rules_out_is_not(origin, column, name, value):
+    known = matched(origin, column, name)
+    assert (first_value(known), make_plan(known).questions()) == (value, [])
+
+
+def test_an_expression_is_asked_about_too():
+    known = with_expr(
+        matched("stays", "regions.label", "region"), "z.region", "regions.label || '!'"
+    )
+    (question,) = make_plan(known).questions()
+    found = [first_value(answered(known, command)) for command in question.commands[:2]]
+    assert found == ["ward's!", "home's!"]
