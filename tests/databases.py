@@ -55,9 +55,14 @@ def dump(url, *flags):
     return subprocess.check_output([program, "--no-defaults", *login, *flags, parts.path[1:]])
 
 
-def new_database(server_url):
+def connect_to_new(server, options=""):
+    """A connection to an empty database on `postgres_server` or `mariadb_server`."""
+    return _connect(new_database(_running(server), options))
+
+
+def new_database(server_url, options=""):
     name = f"test_{secrets.token_hex(4)}"
-    execute(server_url, f"CREATE DATABASE {name}")
+    execute(server_url, f"CREATE DATABASE {name} {options}")
     return f"{server_url.rpartition('/')[0]}/{name}"
 
 

@@ -111,9 +111,10 @@ def report(
     source: Source = None,
     target: Target = None,
     samples: Annotated[bool, Option("--samples", help="Show sample values.")] = False,
+    dialect: Dialect = None,
 ) -> None:
     """One HTML page with the aligned tables, the matches and the gaps."""
-    _write("report", "pairs of schemas", out, source, target, samples=samples)
+    _write("report", "pairs of schemas", out, source, target, samples=samples, dialect=dialect)
 
 
 def _write(

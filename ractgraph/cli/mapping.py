@@ -92,11 +92,14 @@ def coverage(
     source: str,
     target: str,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if anything is listed.")] = False,
+    dialect: Dialect = None,
     as_json: Json = False,
 ) -> None:
     """List required columns unfilled, source columns dropped, conflicts and open questions."""
     with connect() as graph:
-        found = ractgraph.coverage(graph, source, target)
+        from ractgraph.model.answers import DEFAULT_DIALECT
+
+        found = ractgraph.coverage(graph, source, target, dialect=dialect or DEFAULT_DIALECT)
     if as_json:
         show_json(found)
     else:

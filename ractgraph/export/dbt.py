@@ -53,7 +53,7 @@ def export_dbt(
         write_text(folder / name, [text])
     if old := sorted(p.name for p in folder.glob("*.sql") if p.name not in files and _is_ours(p)):
         log.warning("%s also holds models of an earlier export: %s.", out, ", ".join(old[:5]))
-    warn_of_gaps(plan)
+    warn_of_gaps(plan, writer.name)
     return len(plan.tables)
 
 
@@ -149,7 +149,7 @@ def _column(fill: Fill, writer: Writer) -> dict[str, Any]:
         target.column.description,
         origins and f"From {origins}.",
         fill.question and f"OPEN QUESTION: {fill.question.text}",
-        *remarks(fill),
+        *remarks(fill, writer.name),
     ]
     properties: dict[str, Any] = {
         "name": _no_jinja(writer.identifier(target.name).name),

@@ -9,11 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ractgraph.errors import RactgraphError
 from ractgraph.export.picture import picture
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.model.records import Mapping
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph, Transaction, results
 from ractgraph.transform.coverage import coverage_of
+from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.direction import directions
 from ractgraph.transform.plan import Plan, make_plan
 
@@ -28,10 +30,11 @@ def export_report(
     target: str | None = None,
     *,
     samples: bool = False,
+    dialect: str = DEFAULT_DIALECT,
 ) -> int:
     """Write the report on each pair of schemas that fits and has matches, and return how many."""
     mappings = graph.read(lambda tx: _mappings(tx, source, target))
-    write_text(out, [render(list(map(make_plan, mappings)), samples)])
+    write_text(out, [render(list(map(make_plan, mappings)), samples, dialect_named(dialect))])
     return len(mappings)
 
 
@@ -51,7 +54,7 @@ def _mappings(tx: Transaction, source: str | None, target: str | None) -> list[M
     return [results.read_mapping(tx, *pair) for pair in pairs.values()]
 
 
-def render(plans: list[Plan], samples: bool = False) -> str:
+def render(plans: list[Plan], samples: bool = False, dialect: str = DEFAULT_DIALECT) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -65,10 +68,11 @@ def render(plans: list[Plan], samples: bool = False) -> str:
         for name in ("report.css", "report.js")
     )
     return environment.get_template("report.html").render(
-        parts=[(plan, coverage_of(plan), picture(plan)) for plan in plans],
+        parts=[(plan, coverage_of(plan, dialect), picture(plan)) for plan in plans],
         states=lambda table: Counter(fill.state for fill in table.fills),
         as_set=set,
         samples=samples,
+        dialect=dialect,
         style=style,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

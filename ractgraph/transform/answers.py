@@ -11,7 +11,7 @@ from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.verdicts import take_step
 from ractgraph.store import Graph, names, results
 from ractgraph.transform.dialects import dialect_named
-from ractgraph.transform.expressions import read_expression
+from ractgraph.transform.expressions import check_no_jinja, read_expression
 from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import Index
 from ractgraph.transform.plan import Plan, TablePlan, make_plan
@@ -77,11 +77,12 @@ def checked_answer(
     table, _ = _find(plan, decision.target_uid)
     answer = MapAnswer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
     if expr is not None:
-        tree = read_expression(expr, dialect, plan.source, table.anchor.table).tree
-        answer.expr, answer.dialect = tree.sql(dialect), dialect
+        value = read_expression(expr, dialect, plan.source, table.anchor.table)
+        check_no_jinja(expr, dialect, in_quotes_too=True)
+        answer.expr, answer.dialect = value.text, dialect
 
     after, fill = _tried(mapping, decision.model_copy(update={"answer": answer}))
-    passed = {c.label for path in fill.paths for hop in path for c in hop.key}
+    passed = {c.label for path, _ in fill.matched for hop in path for c in hop.key}
     if not passed.issuperset(answer.via):
         why = fill.question.text if fill.question else "No join for it passes there."
         raise RactgraphError(

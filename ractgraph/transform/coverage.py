@@ -4,8 +4,10 @@ from collections import Counter
 
 from pydantic import BaseModel, computed_field
 
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
+from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.fills import Conflict, Fill
 from ractgraph.transform.index import ColumnRef
@@ -36,12 +38,15 @@ class Coverage(BaseModel):
 
 
 @collecting_seldom()
-def coverage(graph: Graph, source: str, target: str) -> Coverage:
-    """Required target columns unfilled, source columns dropped, conflicts and open questions."""
-    return coverage_of(plan_between(graph, source, target))
+def coverage(graph: Graph, source: str, target: str, *, dialect: str = DEFAULT_DIALECT) -> Coverage:
+    """Required target columns unfilled, source columns dropped, conflicts and open questions.
+
+    `dialect` is that of the export, since an expression may not keep its value in another.
+    """
+    return coverage_of(plan_between(graph, source, target), dialect_named(dialect))
 
 
-def coverage_of(plan: Plan) -> Coverage:
+def coverage_of(plan: Plan, dialect: str = DEFAULT_DIALECT) -> Coverage:
     fills = [fill for table in plan.tables for fill in table.fills]
     states = Counter(fill.state for fill in fills)
     required: list[str] = []
@@ -65,7 +70,7 @@ def coverage_of(plan: Plan) -> Coverage:
         optional_unfilled=optional,
         dropped=[uid for uid in unread if uid not in plan.left_behind],
         dropped_by_decision=[uid for uid in unread if uid in plan.left_behind],
-        conflicts=[conflict for fill in fills for conflict in fill.conflicts],
+        conflicts=[conflict for fill in fills for conflict in fill.conflicts_in(dialect)],
         questions=plan.questions(),
     )
 
@@ -74,5 +79,6 @@ def _read_by(fill: Fill) -> list[ColumnRef]:
     """A key that a join follows lives on in the joined values."""
     if fill.value is None:
         return []
-    keys = [c for path in fill.paths for hop in path for c in (*hop.starts, *hop.ends)]
-    return [*fill.value.joined, *fill.value.inner, *keys]
+    reads = [*fill.reads, *fill.matched]
+    keys = [c for path, _ in reads for hop in path for c in (*hop.starts, *hop.ends)]
+    return [*(column for _, column in reads), *fill.value.inner, *keys]

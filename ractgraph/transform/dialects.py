@@ -1,6 +1,7 @@
 """Names and comments as a SQL dialect writes them. Whatever they hold, they stay text."""
 
 import re
+from functools import cache
 
 from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.errors import UnsupportedError
@@ -63,3 +64,8 @@ class Writer:
                 f"{self.name} can't express {expression.sql()[:200]}: {cause}. "
                 "Give `ractgraph map` another --expr."
             ) from None
+
+
+@cache
+def writer_for(dialect: str) -> Writer:
+    return Writer(dialect)

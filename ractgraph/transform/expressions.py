@@ -1,6 +1,7 @@
 """A person's SQL expression: checked to give one value a row, and tied to the source's columns."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,16 +11,19 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.answers import DEFAULT_DIALECT
+from ractgraph.transform.functions import check_one_value
 from ractgraph.transform.index import ColumnRef, Index, TableRef, columns_named
 
 MAX_EXPRESSION_LENGTH = 20_000
 
-# Set-returning functions that sqlglot knows only by name.
-_MANY_ROWS = re.compile(
-    r"(?i).*(?:_to_table|_elements(?:_text)?|_each(?:_text)?|_object_keys|_recordset|_path_query)"
-    r"|regexp_matches|generate_subscripts|arrayjoin|unlist|[sa]vals|skeys|each"
+_JINJA = re.compile(r"\{[{%#]")
+# In quotes, '{{name}}' and '{{1,2},{3,4}}' are text. These are meant for dbt.
+_QUOTED_JINJA = re.compile(
+    r"\{\{[-+]?\s*(?:[\w.]+\s*\(|(?:this|target|model|run_started_at|invocation_id)\b).*\}\}"
+    r"|\{%[-+]?\s*(?:if|for|set)\s.*%\}"
 )
-_MULTIPLYING = (exp.UDTF, exp.GenerateSeries, exp.JSONKeys)
+# What sqlglot makes of {{ ... }}, as stored answers may hold it.
+_FORMER_JINJA = re.compile(r"(ROW|STRUCT)\(\1\([^,()]*(?:\(.*\))?\)\)|(?:\{|_CONSTRUCT\()'_0'[:,]")
 _NO_VALUE = (exp.DDL, exp.DML, exp.Command, exp.Into, exp.Placeholder, exp.Parameter, exp.Lock)
 
 
@@ -30,6 +34,20 @@ class Expression:
     tree: exp.Expr
     joined: list[ColumnRef]  # read from the row of the FROM table or of a table joined to it
     inner: list[ColumnRef]  # read by subqueries from their own tables
+    dialect: str = DEFAULT_DIALECT
+
+    @property
+    def text(self) -> str:
+        return self.tree.sql(self.dialect)
+
+    @staticmethod
+    def binds(node: exp.Expr) -> bool:
+        """A derived table's column is bound to none of the source's."""
+        return "joined" in node.meta or "inner" in node.meta
+
+    def column(self, node: exp.Expr) -> ColumnRef:
+        place: int = node.meta.get("joined", node.meta.get("inner"))
+        return (self.joined if "joined" in node.meta else self.inner)[place]
 
     @property
     def only_column(self) -> ColumnRef | None:
@@ -40,7 +58,7 @@ def read_expression(
     text: str, dialect: str, index: Index, home: TableRef | None = None
 ) -> Expression:
     """A column without a table is looked for in `home` first."""
-    found = Expression(_parse(text, dialect), [], [])
+    found = Expression(_parse(text, dialect), [], [], dialect)
     derived = {cte.alias.casefold() for cte in found.tree.find_all(exp.CTE)}
     columns = list(found.tree.find_all(exp.Column))
     for node in found.tree.find_all(exp.Table):
@@ -50,7 +68,9 @@ def read_expression(
             _name_table(node, table, "this")
             node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this.copy()))
     for column in columns:
-        _bind(column, found, index, home)
+        if not column.is_star or column.find_ancestor(exp.Select):
+            _bind(column, found, index, home)
+    check_one_value(found.tree, dialect)
     return found
 
 
@@ -75,6 +95,7 @@ def _spelled(name: str) -> str:
 def _parse(text: str, dialect: str) -> exp.Expr:
     if len(text) > MAX_EXPRESSION_LENGTH:
         raise RactgraphError(f"The expression is over {MAX_EXPRESSION_LENGTH:,} characters.")
+    check_no_jinja(text, dialect)
     try:
         trees = [tree for tree in sqlglot.parse(f"SELECT {text}", read=dialect) if tree]
     except (SqlglotError, RecursionError) as error:
@@ -92,39 +113,36 @@ def _parse(text: str, dialect: str) -> exp.Expr:
         raise RactgraphError(
             "Give one expression, such as TRIM(customer.name). Put brackets round a subquery."
         )
-    tree: exp.Expr = select.expressions[0].unalias().copy()
+    tree: exp.Expr = _unbracketed(select.expressions[0].unalias()).copy()
     for node in tree.walk():
         node.comments = None
         if isinstance(node, _NO_VALUE):
             raise RactgraphError(f"{node.sql(dialect)} is no value. Give an expression that reads.")
-        if not node.find_ancestor(exp.Select):
-            _check_one_value(node, dialect)
+        if dialect == "sqlite" and isinstance(node, exp.DataType) and node.is_type("decimal"):
+            node.set("this", exp.DataType.Type.USERDEFINED)  # which sqlglot would respell as REAL
+            node.set("kind", "NUMERIC")
     return tree
 
 
-def _check_one_value(node: exp.Expr, dialect: str) -> None:
-    if isinstance(node, exp.AggFunc) and not node.expressions and not _is_windowed(node):
-        problem = "would merge the rows into one"
-    elif isinstance(node, _MULTIPLYING) or (
-        isinstance(node, exp.Anonymous) and _MANY_ROWS.fullmatch(node.name)
-    ):
-        problem = "would multiply the rows"
-    elif isinstance(node, exp.Columns) or (
-        isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count)
-    ):
-        problem = "stands for several columns"
-    else:
-        return
-    raise RactgraphError(
-        f"{node.sql(dialect)} {problem}. Use a subquery that gives one value, such as "
-        "(SELECT SUM(p.amount) FROM payment p WHERE p.customer_id = customer.id)."
-    )
+def _unbracketed(node: exp.Expr) -> exp.Expr:
+    return _unbracketed(node.this) if isinstance(node, exp.Paren) else node
 
 
-def _is_windowed(node: exp.Expr) -> bool:
-    while isinstance(node.parent, exp.Filter | exp.IgnoreNulls | exp.RespectNulls):
-        node = node.parent
-    return isinstance(node.parent, exp.Window) and node.arg_key == "this"
+def check_no_jinja(text: str, dialect: str, in_quotes_too: bool = False) -> None:
+    """sqlglot would read it as other SQL, and what a macro does to the rows can't be checked."""
+    outside = list(text)
+    with suppress(SqlglotError):
+        for token in sqlglot.tokenize(text, dialect):
+            if token.token_type.name.endswith(("STRING", "IDENTIFIER")) and token.text != "_0":
+                outside[token.start : token.end + 1] = "x" * (token.end + 1 - token.start)
+    bare = "".join(outside)
+    if _JINJA.search(bare) or _FORMER_JINJA.search(bare):
+        raise RactgraphError("The expression holds Jinja. Write the SQL that it stands for.")
+    if in_quotes_too and _QUOTED_JINJA.search(text):
+        raise RactgraphError(
+            "The expression holds Jinja in quotes, which would stay text. Write the value that it "
+            "stands for or, to mean the text, split it after the first brace."
+        )
 
 
 def _table(index: Index, name: str, namespace: str) -> TableRef:

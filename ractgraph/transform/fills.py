@@ -1,27 +1,31 @@
 """How one target column is filled, and what may not fit."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import SAMPLED
+from ractgraph.model.types import NUMBERS, SAMPLED, ColumnType
 from ractgraph.transform.casts import ConflictKind, conversion
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef
 from ractgraph.transform.joins import Path
 from ractgraph.transform.questions import Question
+from ractgraph.transform.translation import translate, type_of
+from ractgraph.transform.translation.values import MIDNIGHT
 
 State = Literal["accepted", "unreviewed", "open", "none", "unmapped"]
+Kind = ConflictKind | Literal["dialect"]
 Read = tuple[Path, ColumnRef]  # a column, in the row that the path leads to from the FROM table
 
 
 class Conflict(BaseModel):
     source_uid: str
     target_uid: str
-    kind: ConflictKind
+    kind: Kind
     text: str
 
 
@@ -38,6 +42,8 @@ class Fill:
     conflicts: list[Conflict] = field(default_factory=list)
     question: Question | None = None
     notes: list[str] = field(default_factory=list)
+    matched: list[Read] = field(default_factory=list)  # `reads`, before it followed any key
+    follows: ColumnRef | None = None  # the target key that its value comes from, through any chain
 
     @property
     def reads(self) -> list[Read]:
@@ -47,6 +53,20 @@ class Fill:
         self.value, self.paths, self.cast, self.conflicts = value, paths, None, []
         if source := value.only_column:
             self._compare(source)
+        elif risk := _loss(type_of(value), self.target.column.parsed_type):
+            self.conflicts = [
+                self._conflict("type", f"its result {risk} {self.target.column.type}")
+            ]
+
+    def conflicts_in(self, dialect: str) -> list[Conflict]:
+        """Those that it has in every dialect, and one where translation may change its value."""
+        if not self.value or not (doubt := translate(self.value, dialect).doubt):
+            return self.conflicts
+        text = (
+            f"the {self.value.dialect} expression for {self.target.name} may give another value "
+            f"in {dialect}: {doubt}. Write one for {dialect}, with `map --dialect {dialect}`"
+        )
+        return [*self.conflicts, self._conflict("dialect", text)]
 
     def leave_open(self, question: Question) -> None:
         self.value, self.paths, self.cast, self.conflicts = None, [], None, []
@@ -68,10 +88,20 @@ class Fill:
             text = f"a row may have no {hop.table.label}, but the target may not be NULL"
             self.conflicts.append(self._conflict("nullability", text))
 
-    def _conflict(self, kind: ConflictKind, text: str) -> Conflict:
+    def _conflict(self, kind: Kind, text: str) -> Conflict:
         assert self.value
-        source = self.value.joined[0].uid
+        source = next((column.uid for column in (*self.value.joined, *self.value.inner)), "")
         return Conflict(source_uid=source, target_uid=self.target.uid, kind=kind, text=text)
+
+
+def _loss(result: ColumnType, target: ColumnType) -> str | None:
+    """What a database would cut from an expression's result in silence. Too much is an error."""
+    if not (result.certain and target.certain):
+        return None
+    if target.exact and target.scale < (math.inf if result.family == "float" else result.scale):
+        return "may be rounded in" if result.family in NUMBERS else None
+    has_time = result.family == "timestamp" and result != MIDNIGHT
+    return "loses its time of day in" if has_time and target.family == "date" else None
 
 
 def _type_in_words(column: Column) -> str:

@@ -77,12 +77,15 @@ class Joins:
         self.hops: dict[TableRef, list[Hop]] = defaultdict(list)
         self._arrivals: dict[TableRef, list[Hop]] = defaultdict(list)
         self._parents: dict[ColumnRef, ColumnRef] = {}
+        self._referenced: dict[ColumnRef, list[ColumnRef]] = defaultdict(list)
         self._search = cache(self._shortest)
         for table in index.tables.values():
             for own, theirs, inferred in index.foreign_keys(table):
                 self.hops[table].append(Hop(own, theirs, True, inferred))
                 if theirs[0].table is not table:
                     self.hops[theirs[0].table].append(Hop(theirs, own, False, inferred))
+                for column, parent in zip(own, theirs, strict=True):
+                    self._referenced[column].append(parent)
                 if not inferred:
                     self._parents.update(zip(own, theirs, strict=True))
         for table, hops in self.hops.items():
@@ -118,6 +121,14 @@ class Joins:
             seen.add(column)
             column = self._parents[column]
         return column
+
+    def repeated(self, column: ColumnRef) -> set[ColumnRef]:
+        """The column, and all whose values it repeats by any key."""
+        found, fresh = {column}, [column]
+        for each in fresh:
+            fresh += (parent for parent in self._referenced[each] if parent not in found)
+            found.update(self._referenced[each])
+        return found
 
     def _telling(self, hop: Hop) -> ColumnRef:
         """Of a composite key, the column that the fewest other keys share."""

@@ -11,6 +11,7 @@ from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import ColumnRef, Index, TableRef
 from ractgraph.transform.joins import Joins, Path, nearest
 from ractgraph.transform.questions import Asker, Question, which_rows
+from ractgraph.transform.references import References, with_parents
 from ractgraph.transform.roles import Roles
 
 
@@ -35,16 +36,20 @@ class Plan:
 
 
 def make_plan(mapping: Mapping, around: str | None = None) -> Plan:
-    """Of every target table, or only of the one that has the column `around`."""
+    """Of every target table, or of the one that has the column `around` and those it references."""
     source, target = Index(mapping.source), Index(mapping.target)
     joins = Joins(source)
     anchors, offered = Anchors(mapping, source, target, joins), gather(mapping, source)
     filler, tables = _Filler(source.name, joins), []
-    for table in [target.columns[around].table] if around else target.tables.values():
+    wanted = with_parents(target.columns[around].table, target) if around else None
+    for table in wanted or target.tables.values():
         feeds = {name: offered[column.uid] for name, column in table.columns.items()}
         anchor = anchors.choose(table, feeds)
         fills = [filler.fill(column, feeds[name], anchor) for name, column in table.columns.items()]
         tables.append(TablePlan(table, anchor, fills, which_rows(table, anchor)))
+    origins = {plan.target: plan.anchor.table for plan in tables if plan.anchor.table}
+    all_fills = (fill for plan in tables for fill in plan.fills)
+    References(all_fills, origins, source.name, joins).follow(target)
     for planned in tables:
         _note_copies(planned.fills)
     return Plan(source, target, tables, without_match(mapping, target.name))
@@ -96,6 +101,7 @@ class _Filler:
                 return ask.tie(origin, column, found)
             paths[column.table] = found[0]
         fill.take(value, [paths[column.table] for column in value.joined])
+        fill.matched = fill.reads
         fill.state = "accepted" if feeds.expression or feeds.accepted else "unreviewed"
         return ask.assumed(fill.paths)
 

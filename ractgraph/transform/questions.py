@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
+from sqlglot import exp
 
 from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.anchors import Anchor
-from ractgraph.transform.expressions import spelled
+from ractgraph.transform.expressions import Expression, spelled
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef, TableRef
 from ractgraph.transform.joins import Doubt, Hop, Joins, Path
@@ -156,6 +157,73 @@ class Asker:
 
     def _map(self, *answer: str) -> str:
         return _command("map", self._target.uid, "--source", self._source, *answer)
+
+
+class KeyAsker(Asker):
+    """Asks about a reference that can't follow its key."""
+
+    def unfilled(self, key: ColumnRef, own: ColumnRef) -> Question:
+        return self._ask(
+            f"It references {key.label}, which is not filled, so {own.label} would point to other "
+            "rows. Fill the key, or say that the values are right as they are.",
+            ["--expr", _name(own)],
+        )
+
+    def no_route(
+        self, key: ColumnRef, value: Expression, origin: TableRef, own: ColumnRef
+    ) -> Question:
+        return self._ask(
+            f"{_about(key, value)}, and no one key leads from {own.label} to a row of "
+            f"{origin.label}. Declare one with `ractgraph keys add`, or give the new key's values.",
+            ["--expr", _name(own)],
+        )
+
+    def undeclared(self, key: ColumnRef, path: Path) -> Question:
+        keys = _listed([_key(hop) for hop in path if hop.doubt], "and")
+        text = f"It must follow {key.label} by {keys}, which is not known to lead to one row."
+        return self._ask(text, first=_declarations(path))
+
+    def unrepeatable(self, key: ColumnRef, value: Expression, path: Path) -> Question:
+        text = f"{_about(key, value)}, which may give other values in another statement."
+        if len(path) != 1 or any(column.table is not path[0].table for column in value.joined):
+            return self._ask(f"{text} Look the new key up in a subquery with --expr.")
+        return self._ask(
+            f"{text} If it gives the same, look it up as in this example.",
+            ["--expr", _lookup(value, path[0]), "--dialect", value.dialect],
+        )
+
+    def old_key(self, key: ColumnRef, value: Expression, own: ColumnRef) -> Question:
+        return self._ask(
+            f"{_about(key, value)}, but its expression passes on the old key in {own.label}. "
+            "Do the same to it there, or give the bare column, which follows by itself.",
+            ["--expr", _name(own)],
+        )
+
+    def torn(self, keys: list[ColumnRef]) -> Question:
+        return self._ask(
+            f"It references {_listed([key.label for key in keys], 'and')}, which are not filled "
+            "alike. Fill them alike, or give it an expression with --expr."
+        )
+
+
+def _about(key: ColumnRef, value: Expression) -> str:
+    sources = _listed(
+        [*dict.fromkeys(column.label for column in value.joined)] or ["no column"], "and"
+    )
+    how = "filled from" if value.only_column else "an expression over"
+    return f"It references {key.label}, which is {how} {sources}"
+
+
+def _lookup(value: Expression, hop: Hop) -> str:
+    def sql(*names: str) -> str:
+        return ".".join(exp.to_identifier(name, quoted=True).sql(value.dialect) for name in names)
+
+    old = [f"{sql(end.name)} AS old_{n}" for n, end in enumerate(hop.ends)]
+    equal = [
+        f"renumbered.old_{n} = {sql(*c.table.parts, c.name)}" for n, c in enumerate(hop.starts)
+    ]
+    rows = f"SELECT {', '.join(old)}, {value.text} AS new_key FROM {sql(*hop.table.parts)}"
+    return f"(SELECT new_key FROM ({rows}) AS renumbered WHERE {' AND '.join(equal)})"
 
 
 def _command(*words: str) -> str:

@@ -10,7 +10,7 @@ from functools import cache
 
 from ractgraph.model.words import singular, split_name
 from ractgraph.transform.index import ColumnRef, TableRef
-from ractgraph.transform.joins import Doubt, Joins, Path
+from ractgraph.transform.joins import Doubt, Hop, Joins, Path
 
 _MOST_RIVALS = 5
 _MOST_EXTRA_STEPS = 2  # for a path that the target's name says nothing of
@@ -34,12 +34,13 @@ class Roles:
         unexplained = wanted - own - _words([target.table.table.name])
         found = []
         for other in self._alternatives(origin, shortest):
-            theirs = _path_words(other) - given
+            # Of a way back to the FROM table, only the last key tells whose row it ends in.
+            theirs = (_path_words(other) if shortest else _key_words(other[-1])) - given
             if _names(wanted, theirs - own):
                 found.append(other)
             elif shortest and not _names(wanted, own - theirs) and _is_near(other, shortest):
                 # `buyer_city` may well not mean `depot_city_id`, though no key says "buyer".
-                other_role = unexplained and _words(c.name for c in shortest[0].key) - given
+                other_role = unexplained and _key_words(shortest[0]) - given
                 if other_role or not _is_detour(other, shortest):
                     found.append(other)
         return sorted(found, key=len)[:_MOST_RIVALS]
@@ -81,7 +82,11 @@ def _names(wanted: set[str], role: set[str]) -> bool:
 
 
 def _path_words(path: Path) -> set[str]:
-    return _words(n for hop in path for n in (hop.table.table.name, *(c.name for c in hop.key)))
+    return _words(hop.table.table.name for hop in path).union(*map(_key_words, path))
+
+
+def _key_words(hop: Hop) -> set[str]:
+    return _words(column.name for column in hop.key)
 
 
 def _words(names: Iterable[str]) -> set[str]:

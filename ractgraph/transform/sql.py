@@ -13,15 +13,18 @@ from ractgraph.transform.casts import portable_type
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.fills import Fill
+from ractgraph.transform.functions import has_window, unknown_calls
 from ractgraph.transform.index import Index, TableRef
 from ractgraph.transform.joins import Path
 from ractgraph.transform.plan import Plan, TablePlan
 from ractgraph.transform.questions import Question
+from ractgraph.transform.translation import translate
 
 log = logging.getLogger(__name__)
 
 Relation = Callable[[TableRef], list[exp.Identifier]]  # a source table's name, part by part
 
+_MOST_NAMED = 10
 _LONGEST_ALIAS = 24  # databases cut long names short, and two could then be equal
 
 
@@ -44,20 +47,25 @@ def export_sql(
     write_text(
         out, ["\n".join(f"{select(table, plan.source, writer)};\n" for table in plan.tables)]
     )
-    warn_of_gaps(plan)
+    warn_of_gaps(plan, writer.name)
     return len(plan.tables)
 
 
-def warn_of_gaps(plan: Plan) -> None:
+def warn_of_gaps(plan: Plan, dialect: str) -> None:
     fills = [fill for table in plan.tables for fill in table.fills]
+    conflicts = [conflict for fill in fills for conflict in fill.conflicts_in(dialect)]
     counts = {
         "open questions": len(plan.questions()),
         "unreviewed matches": sum(fill.state == "unreviewed" for fill in fills),
-        "conflicts": sum(len(fill.conflicts) for fill in fills),
+        "conflicts": len(conflicts),
         "tables without rows": sum(table.anchor.table is None for table in plan.tables),
     }
     if gaps := ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count):
-        log.warning("Marked in the SQL: %s. `ractgraph coverage` lists the gaps.", gaps)
+        flag = "" if dialect == DEFAULT_DIALECT else f" --dialect {dialect}"
+        log.warning("Marked in the SQL: %s. `ractgraph coverage%s` lists the gaps.", gaps, flag)
+    if changed := [conflict.target_uid for conflict in conflicts if conflict.kind == "dialect"]:
+        named = ", ".join(changed[:_MOST_NAMED]) + " and more" * (len(changed) > _MOST_NAMED)
+        log.warning("The expression for %s may give another value in %s.", named, dialect)
 
 
 def select(plan: TablePlan, source: Index, writer: Writer, relation: Relation | None = None) -> str:
@@ -65,18 +73,19 @@ def select(plan: TablePlan, source: Index, writer: Writer, relation: Relation | 
     return "\n".join(_Select(plan, source, writer, relation).lines())
 
 
-def remarks(fill: Fill) -> list[str]:
+def remarks(fill: Fill, dialect: str) -> list[str]:
     """What a reader of the SQL must know of a column, apart from its open question."""
     found = []
     if fill.state == "unreviewed":
-        score = max(match.score or 0 for match in fill.feeds.matches)
+        score = max((match.score or 0 for match in fill.feeds.matches), default=0)
         found.append(f"UNREVIEWED, score {score:.2f}.")
     elif fill.state in ("unmapped", "none"):
         words = "UNMAPPED" if fill.state == "unmapped" else "Left empty by decision"
         if fill.target.column.has_default:
             words += ". It has a default: leave it out of an INSERT"
         found.append(words + (", but REQUIRED." if fill.target.required else "."))
-    return found + [f"CONFLICT: {conflict.text}." for conflict in fill.conflicts] + fill.notes
+    found += (f"CONFLICT: {conflict.text}." for conflict in fill.conflicts_in(dialect))
+    return found + fill.notes
 
 
 class _Select:
@@ -86,6 +95,7 @@ class _Select:
         self.plan, self.source, self.writer = plan, source, writer
         self.relation = relation or (lambda table: [*map(writer.identifier, table.sql_parts)])
         self.aliases: dict[Path, str] = {}
+        self.unknown: list[exp.Expr] = []  # calls of functions that may be aggregates or give sets
         # No name inside a person's subquery may hide a table that we join. In DuckDB, columns do.
         values = [fill.value for fill in plan.fills if fill.value]
         inside = [alias.name for value in values for alias in value.tree.find_all(exp.TableAlias)]
@@ -101,13 +111,20 @@ class _Select:
             yield from self._question(fill.question, "  ")
             named = exp.Alias(this=self._value(fill), alias=writer.identifier(fill.target.name))
             line = f"  {writer.sql(named)}{'' if fill is plan.fills[-1] else ','}"
-            yield f"{line} {writer.comment(said)}" if (said := " ".join(remarks(fill))) else line
+            said = " ".join(remarks(fill, writer.name))
+            yield f"{line} {writer.comment(said)}" if said else line
         if origin is None:
             yield "FROM DUAL" if writer.name == "oracle" else "FROM (SELECT 1 AS one) AS no_source"
             yield "WHERE 1 = 0"
             return
         yield f"FROM {writer.sql(self._table(origin, self._alias(())))}"
         yield from map(self._join, filter(None, self.aliases))
+        if self.unknown:
+            yield writer.comment(
+                "This keeps every row. It fails if a call would merge or add rows."
+            )
+            tests = (exp.Is(this=call.copy(), expression=exp.Null()) for call in self.unknown)
+            yield f"WHERE 1 = 1 OR {' OR '.join(dict.fromkeys(map(writer.sql, tests)))}"
 
     def _heading(self) -> Iterator[str]:
         anchor, uid = self.plan.anchor, self.plan.target.uid
@@ -132,11 +149,19 @@ class _Select:
                 named = self._table(self.source.tables[node.meta["uid"]], node.args["alias"].this)
                 for part, value in named.args.items():
                     node.set(part, value)
-            elif "joined" in node.meta or "inner" in node.meta:
-                node.set("this", self.writer.identifier(node.name))
+            elif fill.value.binds(node):
+                node.set("this", self.writer.identifier(fill.value.column(node).name))
                 if "joined" in node.meta:
                     node.set("table", self._alias(fill.paths[node.meta["joined"]]))
                     node.set("db", None)
+        tree = translate(fill.value, self.writer.name, tree).tree
+        for call in unknown_calls(tree):
+            if not has_window(call):
+                self.unknown.append(call)
+                continue
+            # A window is barred from WHERE and from aggregates, as a set is from COALESCE.
+            single = exp.Coalesce(this=call.copy(), expressions=[exp.Null()])
+            tree = single if call is tree else call.replace(single).root()
         return self.writer.cast(tree, fill.cast)
 
     def _alias(self, path: Path) -> exp.Identifier:

@@ -1,0 +1,67 @@
+"""An expression in another dialect, with the same value.
+
+sqlglot keeps an expression's form, and the value may change with it: `cents / 100` is 19 in
+PostgreSQL and 19.99 in DuckDB. So each construct whose value is known to be kept has a rule here,
+which knows the types of its operands. Whatever has none is left to sqlglot, and doubted.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.annotate_types import annotate_types
+
+from ractgraph.errors import RactgraphError
+from ractgraph.model.types import ColumnType
+from ractgraph.transform.casts import portable_type
+from ractgraph.transform.dialects import writer_for
+from ractgraph.transform.expressions import Expression
+from ractgraph.transform.translation import casting, dates, logic, numbers, queries, texts
+from ractgraph.transform.translation.values import ENGINES, Translator, Unkept
+
+_RULES = [rule for part in (casting, dates, logic, numbers, queries, texts) for rule in part.rules]
+
+
+class Translation(NamedTuple):
+    tree: exp.Expr
+    doubt: str | None = None  # why its value may differ
+
+
+def translate(value: Expression, dialect: str, tree: exp.Expr | None = None) -> Translation:
+    """`tree` is that of `value`, with the names that the statement gives its tables."""
+    tree = tree or value.tree
+    if value.only_column or dialect == value.dialect:
+        return Translation(tree)
+    translator = Translator(value, dialect, _RULES)
+    try:
+        sql = translator.whole(tree).sql
+        doubt = next(iter(translator.doubts), None)
+        if dialect in ENGINES:
+            return Translation(exp.Var(this=sql), doubt)
+    except Unkept as unkept:
+        doubt = str(unkept)
+    typed = _with_types(value, tree)
+    try:
+        writer_for(dialect).sql(typed)
+    except RactgraphError:
+        return Translation(exp.Null(), f"it is NULL, as {dialect} can't express it")
+    return Translation(typed, doubt)
+
+
+def type_of(value: Expression) -> ColumnType:
+    """Without a family, where it is not known."""
+    try:
+        return Translator(value, value.dialect, _RULES).whole(value.tree).type
+    except Unkept:
+        return ColumnType()
+
+
+def _with_types(value: Expression, tree: exp.Expr) -> exp.Expr:
+    tree = tree.copy()
+    for node in tree.find_all(exp.Column):
+        if value.binds(node) and (name := portable_type(value.column(node).column.parsed_type)):
+            node.type = exp.DataType.build(name)
+    with suppress(SqlglotError):
+        annotate_types(tree, dialect=value.dialect, overwrite_types=False)
+    return tree
