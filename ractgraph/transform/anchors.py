@@ -46,6 +46,8 @@ class Anchors:
             own.sources for own in feeds.values() if own.sources
         ]
         accepted = self._decided[target.uid, "accepted"]
+        if not votes and not any(own.expression for own in feeds.values()):
+            accepted = [table for table in accepted if not self._is_refused(table, target)]
         rejected = self._decided[target.uid, "rejected"]
         aligned = {
             table: score
@@ -72,12 +74,15 @@ class Anchors:
         """An alignment sums up suggestions, so it falls with the last of them."""
         if _own(table, votes):
             return True
-        ends = (table.uid, self._schemas[0]), (target.uid, self._schemas[1])
-        if not self._refused.isdisjoint(product(*ends)):
+        if self._is_refused(table, target):
             return False
         if votes:
             return self._reach(table, votes) > 0
         return any(own.expression for own in feeds.values())
+
+    def _is_refused(self, table: TableRef, target: TableRef) -> bool:
+        ends = (table.uid, self._schemas[0]), (target.uid, self._schemas[1])
+        return not self._refused.isdisjoint(product(*ends))
 
     def _tests(
         self,

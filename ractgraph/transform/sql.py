@@ -125,6 +125,8 @@ class _Select:
             )
             tests = (exp.Is(this=call.copy(), expression=exp.Null()) for call in self.unknown)
             yield f"WHERE 1 = 1 OR {' OR '.join(dict.fromkeys(map(writer.sql, tests)))}"
+        if writer.name == "clickhouse" and len(self.aliases) > 1:
+            yield "SETTINGS join_use_nulls = 1"  # or a row that is not found gives 0 and ''
 
     def _heading(self) -> Iterator[str]:
         anchor, uid = self.plan.anchor, self.plan.target.uid

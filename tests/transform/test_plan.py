@@ -272,6 +272,7 @@ def test_an_aligned_table_whose_pairs_were_all_refused_gives_no_rows(ends):
     known = mapping(shop(), crm(), **facts)
     assert values(known, "id") == values(with_expr(known, "clients.name", "'x'"), "id") == []
     assert origin(mapping(shop(), crm(), "cities.name clients.city", **facts)) == "cities"
+    assert origin(answered(known, "ractgraph accept shop.orders crm.clients")) is None
 
 
 def test_a_change_of_the_from_table_is_told_only_when_there_is_one(caplog):

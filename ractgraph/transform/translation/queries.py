@@ -29,6 +29,8 @@ def _subquery(t: Translator, node: exp.Subquery | exp.Exists) -> Value | None:
         return None
     if len(select.expressions) != 1 or (rest := _clauses(t, select)) is None:
         return None
+    if "clickhouse" in (t.source, t.target):
+        t.doubt("ClickHouse gives 0 or an empty text where a subquery finds no row")
     shown = select.expressions[0].unalias()
     if isinstance(node, exp.Exists):
         sql = "*" if isinstance(shown, exp.Star) else t(shown).sql
