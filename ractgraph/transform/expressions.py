@@ -46,7 +46,7 @@ class Expression:
         return "joined" in node.meta or "inner" in node.meta
 
     def column(self, node: exp.Expr) -> ColumnRef:
-        place: int = node.meta.get("joined", node.meta.get("inner"))
+        place: int = node.meta["joined" if "joined" in node.meta else "inner"]
         return (self.joined if "joined" in node.meta else self.inner)[place]
 
     @property

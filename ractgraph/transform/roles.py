@@ -40,8 +40,8 @@ class Roles:
                 found.append(other)
             elif shortest and not _names(wanted, own - theirs) and _is_near(other, shortest):
                 # `buyer_city` may well not mean `depot_city_id`, though no key says "buyer".
-                other_role = unexplained and _key_words(shortest[0]) - given
-                if other_role or not _is_detour(other, shortest):
+                role = _key_words(shortest[0]) - given - _words([shortest[0].table.table.name])
+                if (role and unexplained) or not _is_detour(other, shortest):
                     found.append(other)
         return sorted(found, key=len)[:_MOST_RIVALS]
 

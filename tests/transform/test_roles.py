@@ -12,6 +12,7 @@ CLINIC = schema(
     homes="id pk, region_id >regions",
     patients="id pk, home_id >homes, ward_id >wards, guardian_id >patients, label:text",
     stays="id pk, ward_id >wards, patient_id >patients",
+    visits="id pk, ward_id >wards, transfer_id >transfers",
     transfers="id pk, depot_region_id >regions, ward_id >wards",
 )
 ROWS = {
@@ -20,6 +21,7 @@ ROWS = {
     "homes": [(1, 2)],
     "patients": [(1, 1, None, 2, "child"), (2, 1, None, None, "parent")],
     "stays": [(1, 1, 1)],
+    "visits": [(1, 1, None)],
     "transfers": [(1, 2, 1)],
 }
 
@@ -60,6 +62,7 @@ def test_another_role_is_asked_about(origin, column, name, answers):
         ("transfers", "regions.label", "region", "home's"),
         ("transfers", "regions.label", "depot_region", "home's"),
         ("stays", "regions.label", "ward_region", "ward's"),
+        ("visits", "wards.region_id", "v_area", 1),
         ("stays", "patients.label", "patient_name", "child"),
         ("patients", "patients.label", "full_label", "child"),
     ],
