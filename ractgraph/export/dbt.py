@@ -13,13 +13,14 @@ from sqlglot import exp
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.answers import DEFAULT_DIALECT
+from ractgraph.model.types import OF_DATA
 from ractgraph.plumbing.files import write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.store import Graph
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.fills import Fill
-from ractgraph.transform.index import TableRef
+from ractgraph.transform.index import ColumnRef, TableRef
 from ractgraph.transform.plan import Plan, TablePlan
 from ractgraph.transform.sql import remarks, select, warn_of_gaps
 
@@ -160,12 +161,20 @@ def _column(fill: Fill, writer: Writer) -> dict[str, Any]:
     if _PLAIN.fullmatch(target.name):  # dbt pastes the name into a test's SQL as it is
         tests = {
             "not_null": not target.nullable and (fill.value or target.required),
-            "unique": fill.value and target.table.is_unique([target.name]),
+            "unique": fill.value and _is_meant_to_be_unique(target),
         }
         properties["quote"] = True
         if wanted := [test for test, applies in tests.items() if applies]:
             properties["data_tests"] = wanted
     return properties
+
+
+def _is_meant_to_be_unique(target: ColumnRef) -> bool:
+    """In a data file, any column may be unique by chance."""
+    is_meant = target.column.dialect not in OF_DATA or target.table.table.primary_key == [
+        target.name
+    ]
+    return is_meant and target.table.is_unique([target.name])
 
 
 def _no_jinja(text: str) -> str:

@@ -13,6 +13,9 @@ Verdict = Literal["accepted", "rejected", "no_match", "cleared"]
 Topic = Literal["match", "key", "unique", "map"]
 Subject = tuple[str, ...]  # a topic, then uids
 
+# In a match's note, this comes before a rule in a person's words, which the SQL can't follow.
+TRANSFORMATION = "Transformation: "
+
 
 class Decision(BaseModel):
     """One thing that a person decided. Of those with the same `subject`, the latest holds.

@@ -4,6 +4,7 @@ import math
 from functools import cache
 from typing import Literal, NamedTuple
 
+from ractgraph.model.schema import Column
 from ractgraph.model.types import YEAR, ColumnType
 
 ConflictKind = Literal["type", "length", "nullability"]
@@ -23,6 +24,20 @@ class Conversion(NamedTuple):
     cast: str | None = None
     conflict: ConflictKind | None = None
     risk: str = ""
+
+
+def column_conversion(source: Column, target: Column) -> Conversion:
+    """A database rounds in silence, so a declared but unknown type is taken at its worst."""
+    a, b = source.parsed_type, target.parsed_type
+    is_known = all(type_.family and type_.certain for type_ in (a, b))
+    if is_known or not (source.type and target.type) or not (a.family or b.family):
+        return conversion(a, b)
+    places = math.inf if a.family in (None, "float") else a.scale if a.exact else 0
+    rounds = (b.exact or not b.family) and places > max(b.scale, 0)
+    loses_time = a.family in (None, "timestamp") and b.family in (None, "date")
+    if rounds or loses_time:
+        return Conversion(None, "type", "may be cut short, as one of the types is unknown, in")
+    return Conversion()
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.answers import MapAnswer
-from ractgraph.model.records import ColumnPair, Decision, Mapping
+from ractgraph.model.records import TRANSFORMATION, ColumnPair, Decision, Mapping
 from ractgraph.model.schema import make_uid
 from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.expressions import Expression, read_expression
@@ -25,6 +25,12 @@ class Feeds:
     @property
     def accepted(self) -> bool:
         return all(match.status == "accepted" for match in self.matches)
+
+    @property
+    def transformation(self) -> str | None:
+        """What an imported mapping says to do to the value, while no expression does."""
+        notes = () if self.expression else (d.note or "" for d in self.decisions)
+        return next(filter(None, (note.partition(TRANSFORMATION)[2] for note in notes)), None)
 
     @property
     def sources(self) -> list[ColumnRef]:

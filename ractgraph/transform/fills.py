@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import NUMBERS, SAMPLED, ColumnType
-from ractgraph.transform.casts import ConflictKind, conversion
+from ractgraph.model.types import LOOSE, NUMBERS, SAMPLED, ColumnType
+from ractgraph.transform.casts import ConflictKind, column_conversion
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.feeds import Feeds
 from ractgraph.transform.index import ColumnRef
@@ -74,7 +74,7 @@ class Fill:
 
     def _compare(self, source: ColumnRef) -> None:
         target = self.target
-        change = conversion(source.column.parsed_type, target.column.parsed_type)
+        change = column_conversion(source.column, target.column)
         self.cast = change.cast
         if change.conflict:
             text = f"{_type_in_words(source.column)} {change.risk} {target.column.type}"
@@ -105,4 +105,5 @@ def _loss(result: ColumnType, target: ColumnType) -> str | None:
 
 
 def _type_in_words(column: Column) -> str:
-    return f"{column.type}, by a sample of its rows," if column.dialect == SAMPLED else column.type
+    doubts = {SAMPLED: ", by a sample of its rows,", LOOSE: ", which SQLite doesn't enforce,"}
+    return column.type + doubts.get(column.dialect or "", "")

@@ -103,7 +103,7 @@ class _Filler:
         fill.take(value, [paths[column.table] for column in value.joined])
         fill.matched = fill.reads
         fill.state = "accepted" if feeds.expression or feeds.accepted else "unreviewed"
-        return ask.assumed(fill.paths)
+        return ask.assumed(fill.paths) or ask.untransformed()
 
     def _paths(
         self, fill: Fill, origin: TableRef, column: ColumnRef, value: Expression

@@ -92,6 +92,16 @@ class Asker:
             first=_declarations(hops),
         )
 
+    def untransformed(self) -> Question | None:
+        if not (rule := self._feeds.transformation):
+            return None
+        text = (
+            f"It is copied as it is, but its mapping says: {rule.rstrip('.')}. "
+            "Give that as SQL with --expr, or the bare column to copy it."
+        )
+        via = [word for key in self._feeds.answer.via for word in ("--via", key)]
+        return self._ask(text, ["--expr", _name(self._feeds.sources[0]), *via])
+
     def unreachable(self, origin: TableRef, column: ColumnRef) -> Question:
         path = self._joins.least_doubtful(origin, column.table)
         if path is None:

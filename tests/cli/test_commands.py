@@ -118,4 +118,4 @@ def test_research_flags_have_a_panel_of_their_own(run_command):
 def test_each_kind_of_export_lists_its_own_flags(run_command):
     sql, report = (run_command("export", kind, "--help").stdout for kind in ("sql", "report"))
     assert "--dialect" in sql and "--samples" not in sql
-    assert "--samples" in report and "--dialect" not in report
+    assert "--samples" in report and "--fold-case" not in report

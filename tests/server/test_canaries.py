@@ -72,7 +72,8 @@ def content(path):
     return data
 
 
-def test_no_canary_is_kept_or_shown(local, run_command, tmp_path):
+def test_no_canary_is_kept_or_shown(local, cypher, run_command, tmp_path):
+    cypher("MATCH (n) DETACH DELETE n")
     run = partial(run_command, env={"RACTGRAPH_HOME": local.home})
     columns = people(Random(0))
     sources = write_sources(tmp_path, columns)

@@ -35,7 +35,7 @@ def test_sakila_with_rows_keeps_no_hash_and_no_email(shared, read, caplog):
     folder = shared / "data/ddl/sakila_pg_copy"
     rows = (folder / "postgres-sakila-insert-data-using-copy.sql").read_text()
     private = re.findall(r"\t([0-9a-f]{40}|[\w.]+@[\w.]+)\t", rows)
-    schema = read(folder)
+    schema = read(folder, allow=())
     kept = (schema.model_dump_json() + caplog.text).lower()
     assert len(private) > 600 and not [value for value in private if value.lower() in kept]
     by_uid = dict(zip(schema.column_uids(), schema.columns(), strict=True))

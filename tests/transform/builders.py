@@ -7,12 +7,12 @@ import duckdb
 
 from ractgraph.catalog.corrections import corrected, key_decision
 from ractgraph.catalog.ingest import save
+from ractgraph.model.answers import UniqueAnswer
 from ractgraph.model.records import ColumnPair, Decision, Mapping, TablePair, standing
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 from ractgraph.transform.answers import checked_answer
 from ractgraph.transform.dialects import Writer
-from ractgraph.transform.index import Index
 from ractgraph.transform.plan import make_plan
 from ractgraph.transform.sql import select
 
@@ -119,13 +119,10 @@ def _after(known, verb, uid, *words):
 def _with_key(source, kind, uids):
     if kind == "add":
         return corrected(source, [key_decision(uids[::2], uids[1::2], "accepted")])
-    source = source.model_copy(deep=True)
-    first, *others = map(Index(source).columns.get, uids)
-    if others:
-        first.table.table.unique_keys.append([column.name for column in (first, *others)])
-    else:
-        first.column.unique = True
-    return source
+    table = make_uid(*split_uid(uids[0])[:-1])
+    answer = UniqueAnswer(columns=[split_uid(uid)[-1] for uid in uids])
+    declared = decided(table, table, topic="unique").model_copy(update={"answer": answer})
+    return corrected(source, [declared])
 
 
 def with_expr(known, column, expr, dialect="postgres"):

@@ -3,9 +3,8 @@
 import pytest
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.schema import ForeignKey
-from ractgraph.model.types import read_type
-from ractgraph.transform.casts import conversion
+from ractgraph.model.schema import Column, ForeignKey
+from ractgraph.transform.casts import column_conversion
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.plan import make_plan
 from tests.transform.builders import (
@@ -367,13 +366,19 @@ def test_an_answer_whose_column_has_gone_becomes_a_question():
         ("timestamp", "date", None, "type"),
         ("timestamp with time zone", "datetime", None, "type"),
         ("boolean", "smallint", "INT", None),
-        ("my_domain", "int", None, None),
+        ("my_domain", "int", None, "type"),
+        ("my_domain", "date", None, "type"),
+        ("numeric(9,2)", "my_domain", None, "type"),
+        ("my_domain", "text", None, None),
+        ("int", "my_domain", None, None),
+        ("xs:integer", "bigint", None, None),
         ("", "int", None, None),
         ("int); DROP TABLE t; --", "bigint", None, None),
     ],
 )
 def test_no_cast_narrows(source, target, cast, conflict):
-    assert conversion(read_type(source), read_type(target))[:2] == (cast, conflict)
+    columns = (Column(name="c", type=declared) for declared in (source, target))
+    assert column_conversion(*columns)[:2] == (cast, conflict)
 
 
 def test_coverage():

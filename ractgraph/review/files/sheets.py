@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.model.records import Decision, Verdict
+from ractgraph.model.records import TRANSFORMATION, Decision, Verdict
 from ractgraph.model.schema import split_uid
 from ractgraph.review.files.cells import OWN_DETAILS, Exported, from_csv_text, note_digest
 from ractgraph.review.files.finder import Finder, Names
@@ -31,6 +31,10 @@ log = logging.getLogger(__name__)
 MAX_DECISIONS = 200_000
 OTHER_SCHEMAS = "between other schemas"
 _NOTHING = re.compile(r"(?i)[-–—?]*|[(<#]?(?:n/?a|none|null|tbd|unmapped|not mapped)[)>]?")
+_COPY = re.compile(
+    r"(?i)(?:(?:direct|straight|copy|move|pull|map|mapping|mapped|same|as.is|1.1|one.to.one"
+    r"|pass.?through|identity|rename|unchanged|no (?:change|transformation))\W*)+"
+)
 
 
 class _PassOver(Exception):
@@ -231,7 +235,10 @@ def _title_key(title: str) -> str:
 
 
 def _decision(ends: tuple[str, str], verdict: Verdict, row: _Row, via: str) -> Decision:
-    note = " ".join(filter(None, (row.cells.get("note"), row.cells.get("rule"))))
+    rule = row.cells.get("rule", "")
+    if not (_NOTHING.fullmatch(rule) or _COPY.fullmatch(rule) or rule == row.ends[0].column):
+        rule = TRANSFORMATION + rule
+    note = " ".join(filter(None, (row.cells.get("note"), rule)))
     return Decision(
         source_uid=ends[0], target_uid=ends[1], verdict=verdict, note=note or None, via=via
     )

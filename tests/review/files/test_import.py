@@ -6,6 +6,7 @@ import subprocess
 
 import openpyxl
 import pytest
+import sqlglot
 
 import ractgraph
 from ractgraph.errors import RactgraphError
@@ -376,3 +377,13 @@ def test_an_export_does_not_overwrite_decisions_added_to_a_csv_file(matched, tmp
             export(matched, path)
     import_decisions(matched, path)
     assert export_matches(matched, path)
+
+
+def test_a_transformation_is_a_question_until_it_is_in_the_sql(stored, tmp_path):
+    imported(stored, tmp_path, two_rows("Transformation", "Straight copy", "in cents */ x 100"))
+    [question] = ractgraph.coverage(stored, "shop", "crm").questions
+    assert question.uid == TOTAL[1] and "in cents */ x 100" in question.text
+    ractgraph.export_sql(stored, tmp_path / "out.sql", "shop", "crm")
+    assert all(sqlglot.parse((tmp_path / "out.sql").read_text(), read="postgres")[:2])
+    map_column(stored, TOTAL[1], "shop", expr="orders.total * 100")
+    assert ractgraph.coverage(stored, "shop", "crm").questions == []
