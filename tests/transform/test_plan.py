@@ -373,7 +373,7 @@ def test_an_answer_whose_column_has_gone_becomes_a_question():
         ("int", "my_domain", None, None),
         ("xs:integer", "bigint", None, None),
         ("", "int", None, None),
-        ("int); DROP TABLE t; --", "bigint", None, None),
+        ("int); DROP TABLE t; --", "bigint", None, "type"),
     ],
 )
 def test_no_cast_narrows(source, target, cast, conflict):
