@@ -2,6 +2,8 @@
 
 format_1.json is a graph that commit 281df12 wrote, with what that commit read back from it. It has
 every kind of decision, a status set by hand and a library query's decision, both not yet settled.
+format_2.json has what that format added: unique keys, composite keys with one first column, a
+removed schema, masking by default, and a name and a note that are not yet recorded.
 """
 
 import json
@@ -17,15 +19,19 @@ STORED = json.loads((Path(__file__).parent / "format_1.json").read_text())
 HISTORY = [json.loads(line) for line in STORED["history"]]
 
 
-@pytest.fixture
-def stored(graph):
-    for labels, properties in STORED["nodes"]:
-        times = "".join(f", n.{k} = datetime(n.{k})" for k in STORED["times"] if k in properties)
+def restore(graph, stored):
+    for labels, properties in stored["nodes"]:
+        times = "".join(f", n.{k} = datetime(n.{k})" for k in stored["times"] if k in properties)
         ask(graph, f"CREATE (n:{':'.join(labels)}) SET n = $p{times}", p=properties)
-    for source, kind, target, properties in STORED["edges"]:
+    for source, kind, target, properties in stored["edges"]:
         query = f"MATCH (a {{uid: $a}}), (b {{uid: $b}}) CREATE (a)-[r:{kind}]->(b) SET r = $p"
         ask(graph, query, a=source, b=target, p=properties)
     return graph
+
+
+@pytest.fixture
+def stored(graph):
+    return restore(graph, STORED)
 
 
 @pytest.fixture
@@ -96,6 +102,21 @@ def test_format_1_names_left_on_edges_sign_no_later_decision(stored):
     assert (last.verdict, last.by) == ("rejected", "unknown")
     assert not any(decision.note == "in no Decision" for decision in history)
     assert ("in no Decision",) in ask(stored, "MATCH ()-[m]->() RETURN m.earlier_note")
+
+
+def test_format_2_keeps_every_decision_and_gives_the_sql_that_it_gave(graph, tmp_path):
+    stored = json.loads((Path(__file__).parent / "format_2.json").read_text())
+    with ractgraph.connect(restore(graph, stored).settings) as opened:
+        *earlier, by_hand = ractgraph.list_decisions(opened, history=True)
+        assert earlier == list(map(ractgraph.Decision.model_validate_json, stored["history"]))
+        assert (by_hand.verdict, by_hand.by, by_hand.note) == ("accepted", "analyst", "Checked")
+        [waiting] = ractgraph.orphaned_decisions(opened)
+        assert waiting.source_uid == "old.dev.client.town"
+        assert (
+            len(ractgraph.keys(opened, "shop")) == len(ractgraph.unique_keys(opened, "shop")) == 2
+        )
+        ractgraph.export_sql(opened, tmp_path / "load.sql", "shop", "erp")
+    assert (tmp_path / "load.sql").read_text().splitlines() == stored["sql"]
 
 
 def test_a_history_file_with_answers_as_text_imports(graph, tmp_path):
