@@ -83,7 +83,9 @@ def checked_answer(
 
     after, fill = _tried(mapping, decision.model_copy(update={"answer": answer}))
     passed = {c.label for path, _ in fill.matched for hop in path for c in hop.key}
-    if not passed.issuperset(answer.via):
+    # With several joins, the question that is left may be about another one.
+    joined = {column.table for column in fill.feeds.sources} - {after.anchor.table}
+    if not passed.issuperset(answer.via) and not (len(joined) > 1 and fill.value is None):
         why = fill.question.text if fill.question else "No join for it passes there."
         raise RactgraphError(
             f"--via {', '.join(keys)} does not settle {decision.target_uid}. "

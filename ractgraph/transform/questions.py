@@ -209,6 +209,14 @@ class KeyAsker(Asker):
             ["--expr", _name(own)],
         )
 
+    def maybe_a_reference(self, key: ColumnRef, own: ColumnRef, old: ColumnRef) -> Question:
+        return self._ask(
+            f"It is copied with the values of {old.label}, but {key.label} gives those rows new "
+            "keys. If it references that, say so, and it follows. Or keep the values as they are.",
+            ["--expr", _name(own)],
+            first=_command("keys", "add", self._target.uid, key.uid),
+        )
+
     def torn(self, keys: list[ColumnRef]) -> Question:
         return self._ask(
             f"It references {_listed([key.label for key in keys], 'and')}, which are not filled "

@@ -4,7 +4,7 @@ Where `roles.id` is filled with `teams.id + 100`, or with `teams.code`, a column
 can't keep the source's `members.team_id`. It gets what `roles.id` gets in the referenced row.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -62,6 +62,28 @@ class References:
         for column in _parents_first(keys):
             if self._fills[column].value:
                 self._follow(self._fills[column], keys[column])
+        self._ask_about_undeclared(keys)
+
+    def _ask_about_undeclared(self, declared: Container[ColumnRef]) -> None:
+        """A copy of the source's foreign key may be a reference that the target doesn't declare."""
+        changed: dict[TableRef, Fill] = {}
+        kept: set[ColumnRef | tuple[ColumnRef, str]] = set()
+        for target, fill in self._fills.items():
+            is_key = [target.name] == target.table.table.primary_key
+            if fill.value and (source := fill.value.only_column) and not fill.paths[0]:
+                kept.add(source if is_key else (source, target.name.casefold()))
+            if fill.value and is_key and not fill.follows:
+                changed[self._origins[target.table]] = fill
+        for target, fill in self._fills.items():
+            own = fill.value and fill.value.only_column
+            if not own or target in declared or fill.feeds.expression or fill.question:
+                continue
+            for hop in self._joins.to_one(own.table):
+                if hop.forward and own in hop.starts and (key := changed.get(hop.table)):
+                    old = hop.ends[hop.starts.index(own)]
+                    if key is not fill and kept.isdisjoint([old, (old, target.name.casefold())]):
+                        ask = KeyAsker(target, fill.feeds, self._source, self._joins)
+                        fill.question = ask.maybe_a_reference(key.target, own, old)
 
     def _follow(self, fill: Fill, keys: dict[ColumnRef, KeyRef]) -> None:
         ask = KeyAsker(fill.target, fill.feeds, self._source, self._joins)

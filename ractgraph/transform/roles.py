@@ -15,6 +15,7 @@ from ractgraph.transform.joins import Doubt, Hop, Joins, Path
 _MOST_RIVALS = 5
 _MOST_EXTRA_STEPS = 2  # for a path that the target's name says nothing of
 _SHORTEST_STEM = 4  # letters that count inside a name without breaks, as in CUSTOMERCITY
+_ABOVE = {"manager", "mgr", "supervisor", "superior", "boss", "report", "parent"}
 _NO_ROLE = {"id", "key", "no", "nr", "num", "number", "code", "fk", "ref", "by", "of", "name"}
 
 
@@ -40,7 +41,8 @@ class Roles:
                 found.append(other)
             elif shortest and not _names(wanted, own - theirs) and _is_near(other, shortest):
                 # `buyer_city` may well not mean `depot_city_id`, though no key says "buyer".
-                role = _key_words(shortest[0]) - given - _words([shortest[0].table.table.name])
+                fork = next((hop for hop in shortest if hop not in other), shortest[0])
+                role = _key_words(fork) - given - _words([fork.table.table.name])
                 if (role and unexplained) or not _is_detour(other, shortest):
                     found.append(other)
         return sorted(found, key=len)[:_MOST_RIVALS]
@@ -56,13 +58,17 @@ class Roles:
                     continue
                 for rest in self._joins.paths(hop.table, goal, (), Doubt.UNCONFIRMED):
                     whole = (*before, hop, *rest)
-                    circles = any(step.table in passed for step in whole[place:-1])
+                    circles = any(step.table in passed for step in whole[place + _loops(hop) : -1])
                     if not circles and (hop.forward or place < len(path)):
                         yield whole
 
 
+def _loops(hop: Hop) -> bool:
+    return hop.table is hop.starts[0].table
+
+
 def _is_near(other: Path, shortest: Path) -> bool:
-    followed = all(hop.forward and not hop.inferred for hop in other)
+    followed = all(hop.forward and not hop.inferred and not _loops(hop) for hop in other)
     return followed and len(other) <= len(shortest) + _MOST_EXTRA_STEPS
 
 
@@ -73,8 +79,8 @@ def _is_detour(other: Path, shortest: Path) -> bool:
 
 
 def _names(wanted: set[str], role: set[str]) -> bool:
-    """Also `cust` for `customer`, and `customercity`."""
-    return any(
+    """Also `cust` for `customer`, `customercity`, and `manager` for `reports_to`."""
+    return bool(wanted & _ABOVE and role & _ABOVE) or any(
         a == b or (min(len(a), len(b)) >= _SHORTEST_STEM and (b in a or b.startswith(a)))
         for a in wanted
         for b in role

@@ -139,3 +139,23 @@ def test_a_reference_to_two_keys_that_differ_is_asked_about():
     known = mapping(source, target, "a.id x.id", "a.id y.id", "b.id z.id", "b.a z.a")
     assert [*asked(known := with_expr(known, "x.id", "id + 1"))] == ["t.z.a"]
     assert not asked(with_expr(known, "y.id", "id + 1"))
+
+
+@pytest.mark.parametrize("team_key", ["id", "tag"])
+def test_a_reference_that_only_the_source_declares_is_asked_about(team_key):
+    known = league(team_key)
+    known.target.tables[2].foreign_keys.pop(0)
+    if team_key == "id":
+        assert not asked(known)
+        known = with_expr(known, "clubs.id", "3 - teams.id")
+    declare, keep, _ = asked(known)["t.people.club"].commands
+    assert declare == "ractgraph keys add t.people.club t.clubs.id"
+    known = answered(known, keep)
+    assert not asked(known) and column(known, "people.club") == [1, 2, None]
+
+
+def test_a_natural_key_beside_a_new_one_is_not_asked_about():
+    target = schema("t", clubs="id pk, club_no", people="id pk, club_no")
+    matches = "teams.id clubs.club_no", "players.id people.id", "players.team people.club_no"
+    known = mapping(league().source, target, *matches)
+    assert not asked(with_expr(known, "clubs.id", "teams.id + 500"))

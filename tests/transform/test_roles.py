@@ -79,3 +79,41 @@ def test_an_expression_is_asked_about_too():
     (question,) = make_plan(known).questions()
     found = [first_value(answered(known, command)) for command in question.commands[:2]]
     assert found == ["ward's!", "home's!"]
+
+
+STAFF = schema(
+    "s",
+    towns="id pk, label:text",
+    desks="id pk, town_id >towns",
+    clerks="id pk, label:text, desk_id >desks, reports_to >clerks",
+    parcels="id pk, pickup_town_id >towns, desk_id >desks",
+    scans="id pk, parcel_id >parcels",
+)
+
+
+@pytest.mark.parametrize(
+    ("origin", "column", "name", "via"),
+    [
+        ("clerks", "clerks.label", "manager_label", "clerks.reports_to"),
+        ("clerks", "towns.label", "supervisor_town", "clerks.reports_to"),
+        ("scans", "towns.label", "office_town", "parcels.desk_id"),
+        ("clerks", "towns.label", "work_town", None),
+        ("scans", "towns.label", "pickup_town", None),
+    ],
+)
+def test_a_role_is_seen_along_a_self_reference_and_at_a_later_fork(origin, column, name, via):
+    target = schema("t", z=f"id pk, {name}:text")
+    known = mapping(STAFF, target, f"{origin}.id z.id", f"{column} z.{name}")
+    asked = [question.commands[1].split()[-1] for question in make_plan(known).questions()]
+    assert asked == [via] * bool(via)
+
+
+def test_one_join_of_an_expression_can_be_answered_while_another_is_open():
+    known = mapping(STAFF, schema("t", z="id pk, town:text"), "scans.id z.id")
+    known = with_expr(known, "z.town", "towns.label || clerks.label")
+    known = answered(
+        known,
+        "ractgraph map t.z.town --expr 'towns.label || clerks.label' --via parcels.desk_id",
+    )
+    (question,) = make_plan(known).questions()
+    assert "clerks.label" in question.text
