@@ -29,6 +29,8 @@ class Conversion(NamedTuple):
 def column_conversion(source: Column, target: Column) -> Conversion:
     """A database rounds in silence, so a declared but unknown type is taken at its worst."""
     a, b = source.parsed_type, target.parsed_type
+    if not source.type and source.profile and source.profile.kind == "decimal" and b.whole:
+        return Conversion(None, "type", "may be rounded in")
     is_known = all(type_.family and type_.certain for type_ in (a, b))
     if is_known or not (source.type and target.type) or not (a.family or b.family):
         return conversion(a, b)

@@ -49,6 +49,15 @@ class Fill:
     def reads(self) -> list[Read]:
         return list(zip(self.paths, self.value.joined, strict=True)) if self.value else []
 
+    @property
+    def places_as_text(self) -> float:
+        """Of a decimal that is copied into a text. SQLite ignores a declared size."""
+        source = self.value and self.value.only_column
+        if not source or self.cast != "TEXT" or source.column.dialect == "sqlite":
+            return 0
+        scale = source.column.parsed_type.scale
+        return scale if 0 < scale < math.inf else 0
+
     def take(self, value: Expression, paths: list[Path]) -> None:
         self.value, self.paths, self.cast, self.conflicts = value, paths, None, []
         if source := value.only_column:
@@ -60,7 +69,8 @@ class Fill:
 
     def conflicts_in(self, dialect: str) -> list[Conflict]:
         """Those that it has in every dialect, and one where translation may change its value."""
-        if not self.value or not (doubt := translate(self.value, dialect).doubt):
+        into = self.target.column.parsed_type
+        if not self.value or not (doubt := translate(self.value, dialect, into=into).doubt):
             return self.conflicts
         text = (
             f"the {self.value.dialect} expression for {self.target.name} may give another value "
@@ -106,4 +116,4 @@ def _loss(result: ColumnType, target: ColumnType) -> str | None:
 
 def _type_in_words(column: Column) -> str:
     doubts = {SAMPLED: ", by a sample of its rows,", LOOSE: ", which SQLite doesn't enforce,"}
-    return column.type + doubts.get(column.dialect or "", "")
+    return (column.type or "a fraction") + doubts.get(column.dialect or "", "")

@@ -19,6 +19,7 @@ from ractgraph.transform.joins import Path
 from ractgraph.transform.plan import Plan, TablePlan
 from ractgraph.transform.questions import Question
 from ractgraph.transform.translation import translate
+from ractgraph.transform.translation.casting import printed
 
 log = logging.getLogger(__name__)
 
@@ -156,6 +157,8 @@ class _Select:
                 if "joined" in node.meta:
                     node.set("table", self._alias(fill.paths[node.meta["joined"]]))
                     node.set("db", None)
+        if self.writer.name == "sqlite" and (places := fill.places_as_text):
+            return exp.Var(this=printed(self.writer.sql(tree), places))
         tree = translate(fill.value, self.writer.name, tree).tree
         for call in unknown_calls(tree):
             if not has_window(call):

@@ -14,8 +14,9 @@ import pyarrow.parquet
 import pytest
 
 from ractgraph import read_schema
+from ractgraph.model.schema import Column
 from ractgraph.model.types import read_type
-from ractgraph.transform.casts import conversion
+from ractgraph.transform.casts import column_conversion, conversion
 
 # `a < b`: every value of a fits b, but not the reverse. `a = b`: both ways. `a ! b`: neither.
 ORDER = """
@@ -193,3 +194,10 @@ def test_sqlite_types_hold_until_a_value_breaks_them(tmp_path, declared, usual, 
             database.executemany("INSERT INTO t VALUES (?)", [(value,) for value in values])
             database.commit()
             assert conflicts(tmp_path / "a.db", target) == expected
+
+
+def test_fractions_in_a_column_without_a_type_are_a_conflict_for_an_integer(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        database.executescript("CREATE TABLE t (a, b); INSERT INTO t VALUES (2.5, 2), (1.5, 3)")
+    columns, target = read_schema(tmp_path / "a.db").columns(), Column(name="v", type="int")
+    assert [column_conversion(c, target).conflict for c in columns] == ["type", None]

@@ -66,6 +66,13 @@ def loaded(engines):  # noqa: F811
         ("postgres", "CAST(grams / 1000.0 AS INT)", -2),
         ("postgres", "ROUND(fee, 2)", 1.01),
         ("postgres", "fee + 0.1 = 1.105", True),
+        ("postgres", "DATE(due + INTERVAL '30 hours')", datetime(2023, 2, 1)),
+        ("postgres", "TO_CHAR(due, 'DD.MM.YYYY')", "31.01.2023"),
+        (
+            "postgres",
+            "TO_CHAR(due + INTERVAL '845 minutes', 'YYYYMM HH24:MI:SS')",
+            "202301 14:05:00",
+        ),
         ("postgres", "due + 29", datetime(2023, 3, 1)),
         ("postgres", "due + INTERVAL '1 month'", datetime(2023, 2, 28)),
         ("postgres", "due - DATE '2022-12-31'", 31),
@@ -147,6 +154,13 @@ def test_a_column_that_only_a_sample_showed_to_be_whole_is_not_divided_as_such()
         ("COALESCE(fee, 0)", "numeric(9,2)", True),
         ("grams / 100.0", "int", True),
         ("due + INTERVAL '1 hour'", "date", True),
+        ("(SELECT AVG(l.grams) FROM loans l)", "int", True),
+        ("COALESCE(AVG(fee) OVER (), 0)", "numeric(9,2)", True),
+        ("SQRT(grams) + 1", "bigint", True),
+        ("TO_TIMESTAMP(grams)", "date", True),
+        ("COALESCE((SELECT ROUND(AVG(l.fee), 2) FROM loans l), 0)", "numeric(9,2)", False),
+        ("CAST(SQRT(grams) AS INT)", "int", False),
+        ("FLOOR(SQRT(grams))", "int", False),
         ("ROUND(fee, 2)", "numeric(9,2)", False),
         ("grams / 100.0", "numeric(9,2)", False),
         ("CAST(fee / 3 AS INT)", "int", False),
@@ -252,3 +266,35 @@ def test_jinja_that_was_stored_as_other_sql_is_a_question():
 def test_braces_in_a_text_stay_text(loaded):
     sql = selects(filled("REPLACE('Dear {{name}}', '{{name}}', title)"), "sqlite")[0]
     assert loaded["sqlite"].rows(sql)[0] == (1, "Dear Émile")
+
+
+def test_a_decimal_copied_into_a_text_keeps_its_places(engines):  # noqa: F811
+    source = schema("s", fines="id:int pk, due:numeric(6,2)")
+    known = mapping(source, schema("t", z="id pk, v:text"), "fines.id z.id", "fines.due z.v")
+    for name, engine in engines.items():
+        with_rows = "WITH fines AS ({}) {}".format(
+            " UNION ALL ".join(
+                f"SELECT {i} AS id, CAST({due} AS DECIMAL(6, 2)) AS due"
+                for i, due in enumerate(["18.5", "-3", "NULL"])
+            ),
+            selects(known, name)[0],
+        )
+        assert dict(engine.rows(with_rows)) == {0: "18.50", 1: "-3.00", 2: None}, name
+
+
+@pytest.mark.parametrize(
+    ("expr", "type_", "is_kept"),
+    [
+        ("grams * fee", "numeric(12,3)", True),
+        ("grams * fee * (1 - 0.5)", "double", True),
+        ("grams * fee", "numeric(20,3)", False),
+        ("grams * fee - id * fee", "numeric(12,3)", False),
+    ],
+)
+def test_a_product_that_fits_a_small_target_keeps_its_digits_in_sqlite(
+    loaded, expr, type_, is_kept
+):
+    known = filled(expr, type_=type_)
+    assert ("dialect" not in [c.kind for c in conflicts(known, "sqlite")]) == is_kept
+    rows = [loaded[name].rows(selects(known, name)[0]) for name in ("sqlite", "postgres")]
+    assert rows[0] == rows[1]

@@ -5,6 +5,7 @@ PostgreSQL and 19.99 in DuckDB. So each construct whose value is known to be kep
 which knows the types of its operands. Whatever has none is left to sqlglot, and doubted.
 """
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,14 +14,23 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.annotate_types import annotate_types
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.types import ColumnType
+from ractgraph.model.types import NUMBERS, ColumnType, read_type
 from ractgraph.transform.casts import portable_type
 from ractgraph.transform.dialects import writer_for
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.translation import casting, dates, logic, numbers, queries, texts
-from ractgraph.transform.translation.values import ENGINES, Translator, Unkept
+from ractgraph.transform.translation.values import (
+    DOUBLE,
+    ENGINES,
+    NULL,
+    TIMESTAMP,
+    Translator,
+    Unkept,
+    Value,
+)
 
 _RULES = [rule for part in (casting, dates, logic, numbers, queries, texts) for rule in part.rules]
+_FRACTIONAL = (exp.Avg, exp.Median, exp.Stddev, exp.Sqrt, exp.Pow, exp.Exp, exp.Ln, exp.Log)
 
 
 class Translation(NamedTuple):
@@ -28,12 +38,19 @@ class Translation(NamedTuple):
     doubt: str | None = None  # why its value may differ
 
 
-def translate(value: Expression, dialect: str, tree: exp.Expr | None = None) -> Translation:
-    """`tree` is that of `value`, with the names that the statement gives its tables."""
+def translate(
+    value: Expression, dialect: str, tree: exp.Expr | None = None, into: ColumnType = NULL
+) -> Translation:
+    """`tree` is that of `value`, with the names that the statement gives its tables.
+
+    `into` is the type of the column that takes the result.
+    """
     tree = tree or value.tree
     if value.only_column or dialect == value.dialect:
         return Translation(tree)
     translator = Translator(value, dialect, _RULES)
+    if into.family in NUMBERS and numbers.only_scales(value.tree):
+        translator.widest = into.width if into.exact else 0
     try:
         sql = translator.whole(tree).sql
         doubt = next(iter(translator.doubts), None)
@@ -52,9 +69,37 @@ def translate(value: Expression, dialect: str, tree: exp.Expr | None = None) -> 
 def type_of(value: Expression) -> ColumnType:
     """Without a family, where it is not known."""
     try:
-        return Translator(value, value.dialect, _RULES).whole(value.tree).type
+        return _Typer(value, value.dialect, _RULES).whole(value.tree).type
     except Unkept:
         return ColumnType()
+
+
+class _Typer(Translator):
+    """Some results have a known type, though no rule keeps their value."""
+
+    def _apply(self, node: exp.Expr) -> Value:
+        try:
+            return super()._apply(node)
+        except Unkept:
+            if (type_ := self._result_of(node)) is None:
+                raise
+            return Value("", type_)
+
+    def _result_of(self, node: exp.Expr) -> ColumnType | None:
+        match node:
+            case exp.Cast():
+                return read_type(node.to.sql(self.source), self.source)
+            case exp.Round() | exp.Trunc() | exp.Floor() | exp.Ceil():
+                given = node.args.get("decimals")
+                places = self(given).count if given else 0
+                return None if places is None else numbers.decimal(math.inf, places)
+            case exp.Window() | exp.Filter() | exp.Sum():
+                return self(node.this).type
+            case exp.Subquery(this=exp.Select(expressions=[shown])):
+                return self(shown.unalias()).type
+            case exp.UnixToTime() | exp.StrToTime():
+                return TIMESTAMP
+        return DOUBLE if isinstance(node, _FRACTIONAL) else None
 
 
 def _with_types(value: Expression, tree: exp.Expr) -> exp.Expr:

@@ -83,14 +83,18 @@ def as_text(t: Translator, value: Value) -> Value | None:
             return None
         check_digits(t, value.type)
         if t.target == "sqlite":
-            digits = f"PRINTF('%.{scale:.0f}f', {value} + 0.0)"
-            return Value(f"CASE WHEN {value} IS NOT NULL THEN {digits} END", TEXT)
+            return Value(printed(str(value), scale), TEXT)
         if t.source == "duckdb" and value.type.width <= 0:  # which writes .5
             return None
         sql = f"CAST({sql} AS DECIMAL({MOST_DIGITS}, {scale:.0f}))"
     elif not (value.is_integer or value.kind == "date"):
         return None
     return Value(f"CAST({sql} AS {t.pick('TEXT', mysql='CHAR')})", TEXT)
+
+
+def printed(number: str, places: float) -> str:
+    """In SQLite, which would write 18.50 as 18.5."""
+    return f"CASE WHEN {number} IS NOT NULL THEN PRINTF('%.{places:.0f}f', {number} + 0.0) END"
 
 
 def moment_from(t: Translator, text: Value, type_: ColumnType) -> Value | None:

@@ -12,6 +12,7 @@ from ractgraph.transform.translation.values import (
     DOUBLE,
     INT,
     MIDNIGHT,
+    TEXT,
     TIMESTAMP,
     Rules,
     Translator,
@@ -27,6 +28,7 @@ _UNITS = {
     "HOUR": (3600, "SECOND"), "MINUTE": (60, "SECOND"), "SECOND": (1, "SECOND"),
 }  # fmt: skip
 _PLACES = {"YEAR": (1, 4), "MONTH": (6, 2), "DAY": (9, 2), "HOUR": (12, 2), "MINUTE": (15, 2)}
+_NUMERIC_FORMAT = re.compile(r"(?:%[YmdHMS]|[-./: ])+")
 _STARTS = {"YEAR": "%Y-01-01", "MONTH": "%Y-%m-01", "DAY": "%Y-%m-%d"}
 
 
@@ -86,9 +88,21 @@ def _part(t: Translator, node: exp.Func) -> Value | None:
     return Value(sql, decimal(4, 0), fixed_scale=True)  # so `/ 10` leaves a fraction
 
 
-@rules.of(exp.TsOrDsToDate)
-def _date(t: Translator, node: exp.TsOrDsToDate) -> Value | None:
+@rules.of(exp.TsOrDsToDate, exp.Date)
+def _date(t: Translator, node: exp.Func) -> Value | None:
     return as_date(t, moment) if (moment := t(node.this)).kind in _MOMENTS else None
+
+
+@rules.of(exp.TimeToStr, parts="this format")
+def _formatted(t: Translator, node: exp.TimeToStr) -> Value | None:
+    """`TO_CHAR(day, 'DD.MM.YYYY')`, whose format sqlglot gives as `%d.%m.%Y`."""
+    moment, form = t(node.this), t(node.args["format"]).string or ""
+    if moment.kind not in _MOMENTS or not _NUMERIC_FORMAT.fullmatch(form):
+        return None
+    moment = as_timestamp(t, moment)
+    own = exp.TimeToStr(this=exp.Var(this=moment.sql), format=exp.Literal.string(form))
+    whole = call("SUBSTR", moment, 1, 19)  # SQLite would round a second's fraction
+    return Value(t.pick(t.writer.sql(own), sqlite=call("STRFTIME", f"'{form}'", whole)), TEXT)
 
 
 @rules.of(exp.TimestampTrunc, parts="this unit")

@@ -21,6 +21,10 @@ from ractgraph.transform.translation.values import (
 rules = Rules()
 
 _SIGNS = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*"}
+_SCALING = (
+    exp.Column, exp.Literal, exp.Paren, exp.Mul, exp.Div, exp.Neg, exp.Round, exp.Coalesce,
+    exp.Cast, exp.DataType,
+)  # fmt: skip
 MOST_DIGITS = 38
 _MOST_PLACES = 30  # MySQL rounds beyond them
 _MYSQL_EXTRA_PLACES = 4  # that a quotient gets
@@ -49,8 +53,17 @@ def exactly(t: Translator, sql: str, type_: ColumnType, atomic: bool = False) ->
 
 
 def check_digits(t: Translator, type_: ColumnType) -> None:
-    if t.target == "sqlite" and type_.width + type_.scale > DOUBLE.width:
+    if t.target == "sqlite" and min(type_.width, t.widest) + type_.scale > DOUBLE.width:
         t.doubt(f"a decimal in it may have more than the {DOUBLE.width} digits that SQLite keeps")
+
+
+def only_scales(tree: exp.Expr) -> bool:
+    """Then a result has 15 right digits, whatever the operands' sizes. A difference may not."""
+    return all(
+        isinstance(node, _SCALING)
+        or (isinstance(node, exp.Add | exp.Sub) and "1" in (node.left.sql(), node.right.sql()))
+        for node in tree.walk(prune=lambda node: isinstance(node, exp.Column | exp.DataType))
+    )
 
 
 def rounded(t: Translator, value: Value, places: int) -> Value:

@@ -1,5 +1,6 @@
 """What the rules of a translation share: typed pieces of SQL, and the walk over an expression."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -96,6 +97,7 @@ class Translator:
         self.expression, self.source, self.target = expression, expression.dialect, target
         self.writer, self.doubts = writer_for(target), list[str]()
         self.standard_only = self.source not in ENGINES or target not in ENGINES
+        self.widest = math.inf  # digits before the point that can matter to the result
         self._rules, self._done = rules, dict[int, Value]()
 
     def whole(self, tree: exp.Expr) -> Value:
