@@ -1,11 +1,10 @@
 """Loading, updating and removing schemas."""
 
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ractgraph.catalog.replace import ask_first, replace_schema, set_aside
+from ractgraph.catalog.replace import ask_first, options_of, replace_schema, set_aside
 from ractgraph.errors import ConfirmationNeeded, RactgraphError
 from ractgraph.matching import caches
 from ractgraph.model.changes import Changes
@@ -73,7 +72,7 @@ def save(
     def write(tx: Transaction) -> tuple[list[tuple[Schema, Changes]], bool]:
         saved, consequences, hides = [], [], False
         for schema, options in read:
-            if not yes and (change := _change_of_origin(tx, schema)):
+            if not yes and (change := change_of_origin(tx, schema)):
                 consequences.append(change)
             readable = store.readable(tx, schema.name)
             try:
@@ -93,7 +92,7 @@ def save(
     return saved
 
 
-def _change_of_origin(tx: Transaction, schema: Schema) -> str | None:
+def change_of_origin(tx: Transaction, schema: Schema) -> str | None:
     old = store.last_origin(tx, schema.name)
     if continues(old, schema.origin):
         return None
@@ -137,8 +136,3 @@ def check_name(name: str) -> None:
             f"{name[:120]!r} can't name a schema: use 1 to {MAX_SCHEMA_NAME_LENGTH} printable "
             "characters, not starting with #."
         )
-
-
-def options_of(stored: StoredSchema | None) -> ReadOptions:
-    """The options that a schema was last read with."""
-    return ReadOptions(**json.loads((stored and stored.read_options) or "{}"))

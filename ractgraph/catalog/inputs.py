@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from ractgraph.catalog.ingest import check_name, options_of, read_again
+from ractgraph.catalog.ingest import check_name, read_again
+from ractgraph.catalog.replace import options_of
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.schema import Schema
 from ractgraph.sources import ReadOptions, Source, default_name

@@ -52,8 +52,11 @@ def drop_key(graph: Graph, column: str, referenced: str | None = None) -> Key:
     graph.read(lambda tx: names.resolve(tx, column, "column"))
     found = _select(graph, column, referenced, only_inferred=False)
     if len(found) > 1:
-        targets = ", ".join(key.referenced[0] for key in found)
-        raise RactgraphError(f"{column} has keys to {targets}. Name the one to drop as well.")
+        each = "; ".join(f"{', '.join(k.columns)} to {', '.join(k.referenced)}" for k in found)
+        raise RactgraphError(
+            f"{column} has several keys: {each}. Name a column that only one of them has, or "
+            "what it references as well."
+        )
     return _decide(graph, found, "rejected")[0]
 
 

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from ractgraph.catalog.carry import carried, under_prefix
 from ractgraph.catalog.corrections import correct_stored
-from ractgraph.catalog.ingest import check_name
-from ractgraph.catalog.mentions import mentions, renamed
+from ractgraph.catalog.ingest import change_of_origin, check_name
+from ractgraph.catalog.mentions import Renaming, mentions, renamed
 from ractgraph.catalog.waiting import decided_name
-from ractgraph.errors import RactgraphError, did_you_mean
+from ractgraph.errors import ConfirmationNeeded, RactgraphError, did_you_mean
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import make_uid, split_uid
@@ -15,23 +15,31 @@ from ractgraph.store import Graph, Transaction, decisions, names, runs
 from ractgraph.store import schemas as store
 
 
-def rename(graph: Graph, old: str, new: str) -> list[Decision]:
+def rename(
+    graph: Graph, old: str, new: str, *, swap: bool = False, yes: bool = False
+) -> list[Decision]:
     """Carry the decisions on a column, table, namespace or schema to another, and return them.
 
     Where `old` is a schema and no schema is called `new`, the schema itself is renamed too.
+    With `swap`, the two have traded names. Raises ConfirmationNeeded, unless `yes`, where the
+    decisions would mix with those of another object.
     """
 
     def move(tx: Transaction) -> list[Decision]:
         held = standing(decisions.history(tx))
         stored = store.stored(tx)
-        if old in stored and new not in stored:
+        if swap:
+            old_uid, new_uid = _checked_swap(tx, old, new)
+        elif old in stored and new not in stored:
             check_name(new)
             old_uid, new_uid = make_uid(old), make_uid(new)
-            _rename_schema(tx, old, new)
+            _rename_schema(tx, old, new, yes)
         else:
             typed = (make_uid(name) if name in stored else name for name in (old, new))
             old_uid, new_uid = _checked_move(tx, held, *typed)
-        following = carried(held, under_prefix(old_uid, new_uid))
+            if not yes:
+                _ask_before_mixing(tx, held, old_uid, new_uid)
+        following = carried(held, (_swapping if swap else under_prefix)(old_uid, new_uid))
         scope = [make_uid(split_uid(new_uid)[0])]
         correct_stored(tx, held, standing(decisions.settle(tx, following, scope=scope)))
         return [decision for decision in following if decision.verdict != "cleared"]
@@ -61,10 +69,35 @@ def _waits(decision: Decision, mentioned: set[str], present: set[str]) -> bool:
     return any(split_uid(uid)[-1] not in found for uid in missing)
 
 
-def _rename_schema(tx: Transaction, old: str, new: str) -> None:
+def _rename_schema(tx: Transaction, old: str, new: str, yes: bool) -> None:
     before = store.load(tx, old)
     after = before.model_copy(update={"name": new})
+    if not yes and (change := change_of_origin(tx, after)):  # a removed schema had that name
+        raise ConfirmationNeeded(change)
     store.write(tx, before, after, compare(before, after), None)
+
+
+def _checked_swap(tx: Transaction, a: str, b: str) -> tuple[str, str]:
+    (one, kind), (other, other_kind) = _destination(tx, a), _destination(tx, b)
+    if kind != other_kind or one == other or split_uid(one)[0] != split_uid(other)[0]:
+        raise RactgraphError("Swap two columns, two tables or two namespaces of one schema.")
+    return one, other
+
+
+def _swapping(a: str, b: str) -> Renaming:
+    there, back = under_prefix(a, b), under_prefix(b, a)
+    return lambda uid: back(uid) if there(uid) == uid else there(uid)
+
+
+def _ask_before_mixing(tx: Transaction, held: list[Decision], old: str, new: str) -> None:
+    """Half of a swap would leave no way to tell the two objects' decisions apart."""
+    uids = (uid for decision in held for uid in mentions(decision))
+    is_here = names.existing(tx, [old]).get(old) in ("table", "column")
+    if is_here and any(f"{uid}.".startswith(f"{new}.") for uid in uids):
+        raise ConfirmationNeeded(
+            f"{old} is still there, and {new} has decisions of its own, which would mix with the "
+            "carried ones. If the two have traded names, use --swap."
+        )
 
 
 def _checked_move(tx: Transaction, held: list[Decision], old: str, new: str) -> tuple[str, str]:

@@ -14,13 +14,19 @@ from ractgraph.model.schema import Schema, make_uid, split_uid
 from ractgraph.sources import ReadOptions
 from ractgraph.store import Transaction, decisions
 from ractgraph.store import schemas as store
+from ractgraph.store.schemas import StoredSchema
 
 
 def replace_schema(
     tx: Transaction, schema: Schema, options: ReadOptions, yes: bool
 ) -> tuple[Schema, Changes]:
     old = store.find(tx, schema.name)
-    changes = compare(old, schema)
+    earlier = options_of(store.stored(tx).get(schema.name))
+    reselected = old is not None and (earlier.include, earlier.exclude) != (
+        options.include,
+        options.exclude,
+    )
+    changes = compare(old, schema, reselected)
     uids = [*schema.table_uids(), *schema.column_uids()]
     present = {make_uid(schema.name), *uids}
     if len(present) <= len(uids):
@@ -33,13 +39,12 @@ def replace_schema(
     if not yes:
         ask_first(held, changes.removed)
     decided = decided_uids(held, schema.name)
-    following = carried(held, moving(places(decided, old, schema, changes)))
+    following = carried(held, moving(places(decided, old, schema, changes, reselected)))
 
     schema = store.in_stored_order(corrected(schema, standing(held + following)))
-    changes = compare(old, schema)
-    read_options = json.dumps(asdict(options))
-    if schema != old or read_options != store.stored(tx)[schema.name].read_options:
-        store.write(tx, old, schema, changes, read_options)
+    changes = compare(old, schema, reselected)
+    if schema != old or options != earlier:
+        store.write(tx, old, schema, changes, json.dumps(asdict(options)))
         decisions.settle(tx, following, scope=decided & present)
     return schema, changes
 
@@ -58,3 +63,8 @@ def ask_first(held: list[Decision], going: list[str]) -> None:
             f"There are decisions on {', '.join(affected[:3])}{more}, which would leave the graph. "
             "The decisions are kept, and apply again if the names come back."
         )
+
+
+def options_of(stored: StoredSchema | None) -> ReadOptions:
+    """The options that a schema was last read with."""
+    return ReadOptions(**json.loads((stored and stored.read_options) or "{}"))

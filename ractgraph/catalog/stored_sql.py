@@ -8,6 +8,7 @@ from collections.abc import Callable
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
+from sqlglot.helper import find_new_name
 
 NewParts = Callable[[list[str]], list[str]]  # of a uid without its schema
 
@@ -24,7 +25,7 @@ def with_new_names(text: str, dialect: str, new_parts: NewParts) -> str:
     except (SqlglotError, ValueError, IndexError):  # edited by hand; the plan asks about it
         return text
     before = tree.copy()
-    derived = {cte.alias.casefold() for cte in tree.find_all(exp.CTE)}
+    derived = {cte.alias.casefold(): cte.this for cte in tree.find_all(exp.CTE)}
     tables = [
         table
         for table in tree.find_all(exp.Table)
@@ -32,22 +33,70 @@ def with_new_names(text: str, dialect: str, new_parts: NewParts) -> str:
     ]
     for table in tables:
         table.meta["parts"] = _parts(table)
-    for column in list(tree.find_all(exp.Column)):
-        if not column.is_star:
-            _rename_column(column, new_parts)
+    for join in list(tree.find_all(exp.Join)):
+        _spell_out_using(join, new_parts)
+    bound = [(column, _sources(column)) for column in tree.find_all(exp.Column)]
+    for column, sources in bound:
+        if sources and not column.is_star:
+            behind = [table for source in sources for table in _behind(source, column, derived)]
+            _rename_inner(column, behind, new_parts)
+        elif column.table and not sources:
+            old_table = column.table
+            _set_parts(column, ("this", "table", "db"), new_parts(_parts(column)))
+            if column.table != old_table:
+                _free_alias(column.table, tree, bound)
     for table in tables:
         _set_parts(table, ("this", "db"), new_parts(table.meta["parts"]))
     return text if tree == before else tree.sql(dialect)
 
 
-def _rename_column(column: exp.Column, new_parts: NewParts) -> None:
-    sources = _sources(column)
-    if not sources:
-        if column.table:
-            _set_parts(column, ("this", "table", "db"), new_parts(_parts(column)))
+def _spell_out_using(join: exp.Join, new_parts: NewParts) -> None:
+    """`USING (id)` becomes `ON a.id = b.id` once `id` gets a new name in either table."""
+    names = [identifier.name for identifier in join.args.get("using") or ()]
+    if not names or not isinstance(join.parent, exp.Select):
         return
+    *left, right = _read_by(join.parent)[: (join.index or 0) + 2]
+
+    def changes(source: exp.Expr, name: str) -> bool:
+        return "parts" in source.meta and new_parts([*source.meta["parts"], name])[-1] != name
+
+    def side(sources: list[exp.Expr], name: str) -> exp.Column:
+        owners = [source for source in sources if changes(source, name)] or sources
+        return exp.column(name, _alias(owners[0]) if len(owners) == 1 else None, quoted=True)
+
+    if any(changes(source, name) for source in (*left, right) for name in names):
+        join.set("using", None)
+        join.set("on", exp.and_(*(side(left, name).eq(side([right], name)) for name in names)))
+
+
+def _free_alias(name: str, tree: exp.Expr, bound: list[tuple[exp.Column, list[exp.Expr]]]) -> None:
+    """A subquery's table that goes by this name would hide the outer table that now has it."""
+    used = {identifier.name.lower() for identifier in tree.find_all(exp.Identifier)}
+    fresh = exp.to_identifier(find_new_name(used, name.lower()), quoted=True)
+    for source in list(tree.find_all(exp.Table, exp.Subquery)):
+        if source.alias_or_name.casefold() == name.casefold():
+            source.set("alias", source.args.get("alias") or exp.TableAlias())
+            source.args["alias"].set("this", fresh.copy())
+    for column, sources in bound:
+        if sources and column.table.casefold() == name.casefold():
+            column.set("table", fresh.copy())
+
+
+def _behind(source: exp.Expr, column: exp.Column, derived: dict[str, exp.Expr]) -> list[list[str]]:
+    """The table itself, or those whose columns a derived table hands on with `*`."""
+    if "parts" in source.meta:
+        return [source.meta["parts"]]
+    query = derived.get(source.name.casefold(), source.this)
+    if not (isinstance(query, exp.Select) and query.is_star):
+        return []
+    if column.name.casefold() in map(str.casefold, query.named_selects):
+        return []
+    return [inner.meta["parts"] for inner in _read_by(query) if "parts" in inner.meta]
+
+
+def _rename_inner(column: exp.Column, tables: list[list[str]], new_parts: NewParts) -> None:
     name = column.name
-    for table in (source.meta["parts"] for source in sources if "parts" in source.meta):
+    for table in tables:
         *new_table, new_name = new_parts([*table, name])
         if new_table != new_parts(table):
             raise LookupError("a subquery reads the table that it names")
@@ -63,13 +112,21 @@ def _sources(column: exp.Column) -> list[exp.Expr]:
     """The tables of the subqueries round it that it may be read from."""
     select = column.find_ancestor(exp.Select)
     while select and not column.db:
-        clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
-        sources = [clause.this for clause in clauses if clause]
         wanted = column.table.casefold()
-        if found := [s for s in sources if wanted in ("", s.alias_or_name.casefold())]:
+        if found := [s for s in _read_by(select) if wanted in ("", s.alias_or_name.casefold())]:
             return found
         select = select.find_ancestor(exp.Select)
     return []
+
+
+def _read_by(select: exp.Select) -> list[exp.Expr]:
+    clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
+    return [clause.this for clause in clauses if clause]
+
+
+def _alias(source: exp.Expr) -> exp.Identifier:
+    name: exp.Identifier = (source.args.get("alias") or source).this
+    return name.copy()
 
 
 def _parts(node: exp.Table | exp.Column) -> list[str]:

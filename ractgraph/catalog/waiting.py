@@ -13,7 +13,7 @@ from ractgraph.store import Transaction, names
 
 
 def places(
-    decided: Iterable[str], old: Schema | None, new: Schema, changes: Changes
+    decided: Iterable[str], old: Schema | None, new: Schema, changes: Changes, reselected: bool
 ) -> dict[str, str]:
     """Where each decided uid of this schema belongs, once `new` has replaced `old`."""
     before = dict(zip(old.table_uids(), old.table_positions(), strict=True)) if old else {}
@@ -21,7 +21,7 @@ def places(
     removed = set(changes.removed)
     kept = {name: changes.moved.get(uid, uid) for uid, name in before.items() if uid not in removed}
     away = {table for found in readings.values() for table, _ in found} - set(before.values())
-    tables = _returning(sorted(away, key=repr), new, changes) | kept
+    tables = _returning(sorted(away, key=repr), new, changes, reselected) | kept
 
     present = {*new.table_uids(), *new.column_uids()}
     found = {}
@@ -77,9 +77,11 @@ def _readings(uid: str, tables: dict[str, TableName]) -> list[tuple[TableName, l
     return [*bare, *([((parts[0], parts[1]), parts[2:])] if len(parts) > 1 else [])]
 
 
-def _returning(away: list[TableName], new: Schema, changes: Changes) -> dict[TableName, str]:
+def _returning(
+    away: list[TableName], new: Schema, changes: Changes, reselected: bool
+) -> dict[TableName, str]:
     added = set(changes.added)
     named = zip(new.table_uids(), new.table_positions(), strict=True)
     come = {name: uid for uid, name in named if uid in added}
     uids = list(come.values())
-    return {away[i]: uids[j] for i, j in pair_tables(away, list(come))}
+    return {away[i]: uids[j] for i, j in pair_tables(away, list(come), reselected)}

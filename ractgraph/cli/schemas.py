@@ -141,11 +141,17 @@ def remove(name: str, yes: Yes = False) -> None:
 
 
 @commands.command()
-def rename(old: str, new: str, as_json: Json = False) -> None:
+def rename(
+    old: str,
+    new: str,
+    swap: Annotated[bool, typer.Option("--swap", help="The two have traded names.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Carry the decisions on a column or table to its new name, or rename a schema."""
     with connect() as graph:
-        moved = ractgraph.rename(graph, old, new)
+        moved = asking(lambda y: ractgraph.rename(graph, old, new, swap=swap, yes=y), yes)
     if as_json:
         show_json(moved)
     else:
-        show(f"Carried {len(moved)} decisions from {old} to {new}.")
+        show(f"Carried {len(moved)} decisions from {old} to {new}{' and back' * swap}.")

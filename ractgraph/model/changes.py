@@ -45,8 +45,12 @@ def pair_up(
     return pairs
 
 
-def pair_tables(old: Sequence[TableName], new: Sequence[TableName]) -> list[tuple[int, int]]:
+def pair_tables(
+    old: Sequence[TableName], new: Sequence[TableName], reselected: bool = False
+) -> list[tuple[int, int]]:
     """The positions of the same tables. A table may gain or lose a namespace, but not swap it.
+
+    `reselected`: other tables of the source were chosen, so `archive.a` is not what `a` became.
 
     >>> pair_tables([(None, "a"), ("live", "b")], [("archive", "b"), ("live", "A")])
     [(0, 1)]
@@ -57,7 +61,8 @@ def pair_tables(old: Sequence[TableName], new: Sequence[TableName]) -> list[tupl
         (i, j)
         for i, j in pair_up(old, new, lambda table: table[1].casefold())
         if i not in paired
-        if None in (spaces := (old[i][0], new[j][0])) or all(map(is_default_namespace, spaces))
+        for spaces in [(old[i][0], new[j][0])]
+        if all(map(is_default_namespace, spaces)) or (None in spaces and not reselected)
     ]
 
 
@@ -65,7 +70,7 @@ def is_default_namespace(namespace: str | None) -> bool:
     return namespace is None or namespace.lower() in _DEFAULT_NAMESPACES
 
 
-def compare(old: Schema | None, new: Schema) -> Changes:
+def compare(old: Schema | None, new: Schema, reselected: bool = False) -> Changes:
     """Tables pair as in `pair_tables`; columns by exact name, then in any letter case."""
     changes = Changes(
         name=new.name,
@@ -77,7 +82,8 @@ def compare(old: Schema | None, new: Schema) -> Changes:
     kept: dict[str, str] = {}
     if old:
         old_uids, new_uids = old.table_uids(), new.table_uids()
-        for i, j in pair_tables(list(old.table_positions()), list(new.table_positions())):
+        names = list(old.table_positions()), list(new.table_positions())
+        for i, j in pair_tables(*names, reselected):
             before, after = old.tables[i], new.tables[j]
             kept[old_uids[i]] = new_uids[j]
             if _table_definition(before) != _table_definition(after):

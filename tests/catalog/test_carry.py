@@ -56,13 +56,9 @@ def test_map_answers_follow_renamed_columns_and_tables(graph, ingest, tmp_path):
     ractgraph.rename(graph, "s.deals.price", "s.deals.net_price")
     ractgraph.rename(graph, "s.deals.ship", "s.deals.ship_to")
     ractgraph.rename(graph, "s.payments.amount", "s.payments.sum_paid")
-    ractgraph.export_sql(graph, tmp_path / "out.sql", "s", "t", dialect="sqlite")
-    database = sqlite3.connect(":memory:")
-    database.executescript(
-        f"""{new} INSERT INTO towns VALUES (1, 'Bern'), (2, 'Graz');
-        INSERT INTO deals VALUES (7, 10, 1, 2, 99); INSERT INTO payments VALUES (7, 3), (7, 4);"""
-    )
-    assert database.execute((tmp_path / "out.sql").read_text()).fetchall() == [(7, 20, 7, "Graz")]
+    rows = """INSERT INTO towns VALUES (1, 'Bern'), (2, 'Graz');
+    INSERT INTO deals VALUES (7, 10, 1, 2, 99); INSERT INTO payments VALUES (7, 3), (7, 4);"""
+    assert loaded(graph, tmp_path, new + rows) == [(7, 20, 7, "Graz")]
 
 
 def test_a_derived_table_keeps_the_name_that_its_reader_uses():
@@ -119,3 +115,83 @@ def test_a_waiting_decision_is_cleared_by_the_name_that_it_had(graph, ingest):
     ingest("CREATE TABLE public.other (id int);")
     ractgraph.clear(graph, "s.orders.total", "t.sales.net")
     assert ractgraph.list_decisions(graph) == []
+
+
+def loaded(graph, tmp_path, script):
+    ractgraph.export_sql(graph, tmp_path / "out.sql", "s", "t", dialect="sqlite")
+    database = sqlite3.connect(":memory:")
+    database.executescript(script)
+    return database.execute((tmp_path / "out.sql").read_text()).fetchall()
+
+
+@pytest.mark.parametrize(
+    "paid",
+    [
+        "(SELECT SUM(fee) FROM legs JOIN tolls USING (road) WHERE legs.trip = trips.id)",
+        "(SELECT SUM(fee) FROM legs j JOIN tolls t ON t.road = j.road WHERE j.trip = trips.id)",
+        "(SELECT SUM(t.fee) FROM legs, (SELECT *, 1 AS n FROM tolls) t"
+        " WHERE t.n = 1 AND t.road = legs.road AND legs.trip = trips.id)",
+        "(WITH t AS (SELECT * FROM tolls) SELECT SUM(t.fee) FROM legs JOIN t"
+        " ON t.road = legs.road WHERE legs.trip = trips.id)",
+    ],
+)
+def test_a_subquery_reads_the_same_cells_after_renames(graph, ingest, tmp_path, paid):
+    legs = "CREATE TABLE legs (id int, trip int, road int);"
+    ingest(f"CREATE TABLE trips (id int); {legs} CREATE TABLE tolls (road int, fee int);")
+    ractgraph.accept(graph, "s.trips", "t.sales")
+    ractgraph.map_column(graph, "t.sales.paid", "s", expr=paid)
+    assert ractgraph.orphaned_decisions(graph) == []
+
+    tolls = "CREATE TABLE tolls (code int, cents int, road int, fee int);"
+    ingest(new := f"CREATE TABLE j (id int); {legs} {tolls}")
+    for names in [("trips", "j"), ("tolls.road", "tolls.code"), ("tolls.fee", "tolls.cents")]:
+        ractgraph.rename(graph, *(f"s.{name}" for name in names))
+    rows = """INSERT INTO j VALUES (7); INSERT INTO legs VALUES (1, 7, 2), (8, 8, 3);
+    INSERT INTO tolls VALUES (2, 40, 3, 0), (3, 500, 2, 0);"""
+    assert loaded(graph, tmp_path, new + rows) == [(None, None, 40, None)]
+
+
+def test_two_objects_trade_names(graph, ingest, tmp_path):
+    ingest(ddl := "CREATE TABLE a (id int, x int, y int); CREATE TABLE b (id int, x int, y int);")
+    ractgraph.accept(graph, "s.a", "t.sales")
+    ractgraph.accept(graph, "s.a.x", "t.sales.id")
+    ractgraph.accept(graph, "s.a.y", "t.sales.net")
+    paid = "(SELECT MAX(b.x) FROM b WHERE b.id <> a.id) - a.y"
+    ractgraph.map_column(graph, "t.sales.paid", "s", expr=paid)
+    ractgraph.add_unique_key(graph, "s.a.x")
+    with pytest.raises(ConfirmationNeeded, match="--swap"):
+        ractgraph.rename(graph, "s.a.x", "s.a.y")
+    with pytest.raises(RactgraphError, match="two columns"):
+        ractgraph.rename(graph, "s.a.x", "s.b", swap=True)
+
+    ractgraph.rename(graph, "s.a.x", "s.a.y", swap=True)
+    ractgraph.rename(graph, "s.a", "s.b", swap=True)
+    rows = "INSERT INTO b VALUES (1, 2, 3); INSERT INTO a VALUES (4, 50, 60);"
+    assert loaded(graph, tmp_path, ddl + rows) == [(3, 2, 48, None)]
+    assert [k.columns for k in ractgraph.unique_keys(graph, "s") if not k.inferred] == [["s.b.y"]]
+
+
+def test_choosing_other_tables_moves_no_decision_to_a_namesake(graph, ingest, tmp_path):
+    def choose(**chosen):
+        options = ractgraph.ReadOptions(reset=("include", "exclude"), **chosen)
+        ractgraph.ingest(graph, "s", tmp_path / "s.sql", options=options, yes=True)
+        return accepted(graph)
+
+    ingest("CREATE TABLE orders (total int); CREATE TABLE old.orders (total int);")
+    choose(exclude=("old.*",))
+    ractgraph.accept(graph, "s.orders.total", "t.sales.net")
+    assert choose(include=("old.*",)) == []
+    assert choose(exclude=("old.*",)) == ["s.orders.total"]
+    assert choose(include=("old.*",)) == []
+    assert choose() == ["s.orders.total"]
+
+
+def test_a_schema_asks_before_it_takes_the_name_of_a_removed_one(graph, ingest):
+    ingest(ddl := "CREATE TABLE orders (total int);")
+    ractgraph.accept(graph, "s.orders.total", "t.sales.net")
+    ractgraph.remove(graph, "s", yes=True)
+    ingest(ddl, "other")
+    with pytest.raises(ConfirmationNeeded, match=r"s\.sql.*other\.sql"):
+        ractgraph.rename(graph, "other", "s")
+    ractgraph.rename(graph, "other", "s", yes=True)
+    assert accepted(graph) == ["s.orders.total"]
