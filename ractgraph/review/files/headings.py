@@ -40,9 +40,10 @@ _OTHER_HEADINGS = {
 }
 _WORDS: dict[Verdict | None, str] = {
     "accepted": "accepted accept approved approve confirmed mapped match matched correct "
-    "done final ok yes y true 1 x a ja oui si wahr vrai",
+    "done final complete completed verified agree agreed ok yes y true 1 x a ja oui si wahr vrai "
+    "✓ ✔ ✅",
     "rejected": "rejected reject wrong incorrect invalid nomatch notapproved notok no n false 0 r "
-    "nein non falsch faux",
+    "disagree fp nein non falsch faux ✗ ✘ ❌",
     "cleared": "cleared clear",
     None: "suggested proposed pending open draft todo tbd unreviewed candidate inreview",
 }
@@ -50,10 +51,15 @@ _VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in word
 _TICKS = ("x", "1", "y", "yes", "true")
 _NOISE = re.compile(r"[\s_]|(?<=\d)[.,]0+$|(?<=[a-z])[-.!]")
 _WRONG = re.compile(
-    r"(?:wrong|incorrect|invalid|reject(?:ed)?|declined|mismatch|bad|nok|no match|false positive"
-    r"|not (?:a match|approved|accepted|correct|right|valid|ok|the same)"
+    # A whole clause, so that "Rejected items per day" and "no nulls" describe the data.
+    r"(?:^|[.,;:!] )(?:wrong|incorrect|invalid|reject(?:ed)?|declined|mismatch|bad|nok|no match"
+    r"|false positive|disagree|obsolete|out of scope|no(?=,| -)"
+    r"|not (?:a match|approved|accepted|correct|right|valid|ok|the same|needed)"
     r"|do ?n[o'’]t (?:map|use|migrate|load)|falsch|abgelehnt|faux|[✗✘❌✖👎])"
-    r"(?: (?:column|field|match|mapping|pair|source|target))?\s*(?:$|[^\w\s])",
+    r"(?: (?:column|field|match|mapping|pair|source|target|table|this|it|thing))?"
+    r"\s*(?:$|[^\w\s])"
+    r"|^rejected (?:by|in|on|after|because)\b|\bshould(?: not|n['’]t) be (?:mapped|matched)"
+    r"|\b(?:(?:this|that|it|match|mapping|pair) is|looks|seems) (?:wrong|incorrect|not right)",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
@@ -85,7 +91,8 @@ def read_verdict(cell: str, where: str) -> Verdict | None:
     """None where the word says that nobody has decided."""
     if (word := _word(cell)) not in _VERDICTS:
         raise RactgraphError(
-            f"{where}: {cell!r} is no decision. Write accepted or rejected, or leave it empty."
+            f"{where}: {cell!r} is no decision. Write accepted or rejected, or leave it empty. If "
+            "its column holds something else, name it with --ignore."
         )
     return _VERDICTS[word]
 
@@ -96,7 +103,7 @@ def calls_it_wrong(text: str) -> bool:
     >>> [calls_it_wrong(text) for text in ("Wrong, use net", "Rejected items per day", "no")]
     [True, False, False]
     """
-    return bool(_WRONG.match(text))
+    return bool(_WRONG.search(text))
 
 
 def is_no(cell: str) -> bool:

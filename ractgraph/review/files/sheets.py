@@ -19,6 +19,7 @@ from ractgraph.review.files.headings import (
     PARTS,
     SIDES,
     VERDICT_FIELDS,
+    calls_it_wrong,
     find_fields,
     is_mapping_header,
 )
@@ -198,6 +199,10 @@ def _check_header(grid: Grid, fields: dict[str, int]) -> None:
         raise RactgraphError(
             f"{grid.where()} has scores but no decisions, like a matcher's suggestions. "
             "Add a column `decision`, or drop the scores to accept every row."
+        )
+    if not judged and calls_it_wrong(grid.sheet or ""):
+        raise RactgraphError(
+            f"{grid.where()} seems to list wrong pairs. Give it a column `decision`, or delete it."
         )
     headings = Counter(map(heading, grid.header))
     for position in fields.values():

@@ -14,12 +14,16 @@ from ractgraph.review.files.headings import NAME_WORDS, calls_it_wrong, is_no
 _HEADINGS = {
     # Under these, even "no" or "rejected" says something about the data, not about the pair.
     "about data": "null nullable nullability required mandatory optional key pk fk primary foreign "
-    "unique indexed pii sensitive default sample example",
-    "describing": "type datatype kind length size width precision scale format unit position "
+    "unique indexed pii sensitive default sample example length size width precision scale format "
+    "position scd",
+    "describing": "name type datatype kind unit category classification cardinality load "
     "description desc definition meaning beschreibung datentyp owner steward author analyst "
     "reviewer assignee team domain area module project wave sprint priority ticket version date id "
-    "row line seq index constraint reference note comment remark",
-    "filling": "name data value business mapping match subject max is not of y n no number last",
+    "row line seq index constraint reference note comment remark kommentar bemerkung commentaire "
+    "comentario rule logic transformation calculation formula derivation lookup join filter "
+    "condition phase release jira created updated modified",
+    "filling": "data value business mapping match subject max is not of y n no number last by at "
+    "on",
 }
 _ABOUT_DATA, _DESCRIBING, _FILLING = (set(words.split()) for words in _HEADINGS.values())
 _OVER_ROW_NUMBERS = frozenset(("no", "nr", "number", "unnamed", "0"))
@@ -40,9 +44,13 @@ def might_hold_verdicts(heading: str, cells: Sequence[str]) -> bool:
     if not any(cells):
         return False
     words = [singular(word) for word in split_name(heading)]
-    telling = set(words) - _FILLING - NAME_WORDS
+    telling = {word for word in words if not word.isdigit()} - _FILLING - NAME_WORDS
     if telling and telling <= _ABOUT_DATA | _DESCRIBING:
-        return telling.isdisjoint(_ABOUT_DATA) and any(is_no(c) for c in cells if not c.isdigit())
+        if "match" in words and "none" in map(str.casefold, cells):  # as in `Match type`
+            return True
+        is_flag = set(cells) <= {"0", "1", ""}  # otherwise a 0 is a number like the rest
+        marks = (cell for cell in cells if is_flag or not cell.isdigit())
+        return telling.isdisjoint(_ABOUT_DATA) and any(map(is_no, marks))
     # An empty cell beside full ones is a mark too, whatever the full ones hold.
     if not all(cells) or any(map(calls_it_wrong, words)) or any(map(calls_it_wrong, cells)):
         return True

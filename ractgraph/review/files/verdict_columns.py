@@ -33,7 +33,9 @@ class VerdictColumns:
         self._leading = judging[0] if judging else None
         self._is_explicit = self._leading is not None and self._leading == fields.get("decision")
         self._rivals = [p for p in filled if p not in (self._leading, self._our_status)]
-        self._notes = [fields[f] for f in ("note", "rule") if f in fields and not self._is_explicit]
+        # A bare "no" is a verdict as a note, but a transformation may well be that.
+        remarks = {} if self._is_explicit else {"note": is_no, "rule": calls_it_wrong}
+        self._remarks = {fields[field]: test for field, test in remarks.items() if field in fields}
         self.unread = [p for p in titles if p not in fields.values()]
         self._doubtful = [
             p for p in self.unread if might_hold_verdicts(titles[p], [row[p] for row in rows])
@@ -59,7 +61,7 @@ class VerdictColumns:
         is_decided = self._is_explicit and leading
         against = [p for p in self._doubtful if not is_decided or is_no(row[p])]
         against += [p for p in self._rivals if is_no(row[p])]
-        against += [p for p in self._notes if calls_it_wrong(row[p])]
+        against += [p for p, speaks_against in self._remarks.items() if speaks_against(row[p])]
         against += [p for p in leading if is_unclear_mark(self._titles[p], row[p])]
         if against:
             raise RactgraphError(

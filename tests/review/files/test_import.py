@@ -305,6 +305,15 @@ def test_no_row_is_accepted_beside_what_might_be_a_verdict(stored, tmp_path):
         ("Feedback", "looks fine to me", "this should be the net amount"),
         ("Type", "direct", "no match"),
         ("Comment", "", "Wrong column!"),
+        ("Notes", "ok", "NO"),
+        ("Remarks", "", "rejected by finance"),
+        ("Comment", "", "Checked with Kim. Wrong field"),
+        ("Comment", "", "I think this is wrong"),
+        ("Note", "", "No - another grain"),
+        ("Reviewer comment", "agree", "disagree"),
+        ("Reviewer 2", "1", "0"),
+        ("Match type", "exact", "none"),
+        ("Kommentar", "", "falsch"),
         ("Transformation", "trim", "do not migrate"),
         ("Review", "", "x"),
         ("Status (1 = wrong)", "0", "1"),
@@ -337,6 +346,13 @@ def test_columns_that_describe_are_named_and_stop_nothing(stored, tmp_path):
         "Stand": ("01.03.2026", "02.03.2026"),
         "Typ alt": ("VARCHAR2(80)", "NUMBER"),
         "Mapped by": ("kim", "lee"),
+        "Business name": ("E-mail", "Order total"),
+        "Business rule": ("no nulls", ""),
+        "Join condition": ("", "a.id = b.id"),
+        "Last updated by": ("", "kim"),
+        "Format": ("@", "0.00"),
+        "Scale": ("", "0"),
+        "Phase": ("0", "2"),
     }
     lines = [
         ",".join(f'"{c}"' for c in line) for line in (columns, *zip(*columns.values(), strict=True))
@@ -364,6 +380,17 @@ def test_a_row_that_is_struck_through_is_not_accepted(stored, tmp_path):
     book.active["D5"].font = openpyxl.styles.Font(strike=True)
     book.save(tmp_path / "m.xlsx")
     with pytest.raises(RactgraphError, match="row 5 is struck through"):
+        import_decisions(stored, tmp_path / "m.xlsx")
+    assert not verdicts(stored)
+
+
+def test_a_sheet_of_rejected_pairs_is_not_accepted(stored, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, row in [(book.active, EMAIL_ROW), (book.create_sheet("Rejected"), TOTAL_ROW)]:
+        sheet.append(HEADER.split(","))
+        sheet.append(row.split(","))
+    book.save(tmp_path / "m.xlsx")
+    with pytest.raises(RactgraphError, match=r"Rejected.* seems to list wrong pairs"):
         import_decisions(stored, tmp_path / "m.xlsx")
     assert not verdicts(stored)
 
