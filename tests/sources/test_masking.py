@@ -82,6 +82,8 @@ NOT_PERSONAL = cases(
 
 MANY = 20
 HARMLESS = cases(
+    (None, "c1 warehouse_code", ["W01", "W02", "W03"] * MANY),
+    (None, "employees.job_title", ["Shift Lead", "Welder"] * MANY),
     (None, "users.city ship_city Ville cities.name", ["Évora", "Den Haag", "東京", "St. Gallen"]),
     (None, "patients.country billing_country_code", ["Peru", "NZ"]),
     (None, "currency locale", ["CHF", "de_CH"]),
@@ -113,6 +115,12 @@ UNVOUCHED = cases(
     ("other", "c1 complaint finding dx_type diagnoses.category", ["gout", "fracture"] * MANY),
     ("other", "c1 category wing", ["Asthma", "Gout", "HIV"] * MANY),
     ("other", "c1 class", ["F32", "E11.9"] * MANY),
+    ("other", "c1 class", ["F32", "F33", "F34"] * MANY),
+    ("other", "patients.category inpatient_stays.type", ["gout", "fracture"] * MANY),
+    ("other", "staff.group users.role", ["Ikenna Okonkwo", "Петрова Анна"] * MANY),
+    ("other", "staff.grade", ["52,000", "61,000"] * MANY),
+    ("other", "users.segment", ["Hispanic", "Asian", "White"] * MANY),
+    ("other", "users.group", ["Democrats", "Independent"] * MANY),
     ("other", "religion ethnic_group salary_level is_pregnant", ["1", "0"] * MANY),
     ("other", "c1 tenant_ref settings.value", ["wintermute"] * MANY),
     ("other", "category", [f"kind {n}" for n in range(100)]),
@@ -154,6 +162,12 @@ def test_neighbours_tell_what_a_plain_column_holds():
     assert described("c2", codes).masked is None
     assert described("c2", codes, patient_id=["1"]).masked == "other"
     assert described("c2", codes, c3=["ann@example.org"]).masked == "other"
+
+
+def test_a_category_of_a_patient_is_masked():
+    kinds, keys = ["gout", "fracture"] * MANY, ["1", "2"] * MANY
+    assert described("visits.category", kinds, patient_id=keys).masked == "other"
+    assert described("visits.status", ["open", "closed"] * MANY, patient_id=keys).masked is None
 
 
 def test_a_rare_value_is_held_back_without_masking_its_column():

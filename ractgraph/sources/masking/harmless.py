@@ -41,14 +41,14 @@ _PLACE = _ending(
     paese valuta lingua stad plaats kaupunki maa miasto kraj город страна валюта язык""",
 )
 _CATEGORY = _ending(
-    """status categor(?:y|ie) priorit(?:y|ie) segment department job_title severit(?:y|ie)
+    """status categor(?:y|ie) priorit(?:y|ie) segment department severit(?:y|ie)
     状态 类型 类别 種類 状態""",
     """type kind class plan tier level stage phase mode method channel source medium platform role
     group unit uom colou?r size format genre rating grade brand model material style version
     edition frequency interval period term season quarter year month weekday shift zone area dept
     division branch warehouse carrier courier provider industry sector market gender sex
     flag action event operation direction environment env browser os device protocol package
-    subscription membership visibility fuel flavou?r typ art kategorie stufe farbe einheit tarif
+    job subscription membership visibility fuel flavou?r typ art kategorie stufe farbe einheit tarif
     abteilung statut etat categorie niveau couleur estado tipo categoria nivel stato soort tila
     tyyppi статус тип категория""",
 )
@@ -63,6 +63,8 @@ _DATE = re.compile(
     r"[a-z]* ?(?:at|on|date|time|datetime|timestamp|dt|ts)?$"
 )
 _COUNTER = re.compile(r"\bid$|^id\b")
+# Under any heading, what a row says of a patient may be an illness.
+_PATIENT = stems("patient pacient pazient")
 # These say nothing of what they hold, or may stand for a person, as `cashier` and `signed by` do.
 _VAGUE = stems(
     r"[a-z]{3}(?:[eo]r|ian|ist|[ae]nt|ee|man)s?$ (?:ed|en)_(?:to|for|with)$ name",
@@ -85,7 +87,8 @@ class Harmless:
 
     def __init__(self, table: Table, personal: bool) -> None:
         self._table = table
-        self._delicate = is_delicate(table.name)
+        names = (table.name, *(column.name for column in table.columns))
+        self._delicate = is_delicate(table.name) or any(_PATIENT.search(words(n)) for n in names)
         self._personal = personal or self._delicate
         # A row with a `member_id` may say anything about that member.
         self._impersonal = not (
@@ -141,7 +144,7 @@ class Harmless:
 
     def _is_category(self, value: str, counts: Counter[str]) -> bool:
         if counts[value] >= _MANY_ROWS:
-            return _is_label(value)
+            return _is_label(value) and not (self._personal and _may_be_full_name(value))
         # A tiny table, or a dictionary's examples: the words themselves must vouch.
         return len(counts) <= _MOST_CATEGORIES and (
             _is_everyday(value) or (not self._personal and _is_ordinary(value))
@@ -191,11 +194,16 @@ def _is_label(value: str) -> bool:
     pieces = _PIECE.findall(value)
     if not (0 < len(pieces) <= 6 and len(value) <= 50) or re.search(r"[@=:{<$]", value):
         return False
-    return sum(map(str.isdigit, value)) <= 5 and all(
+    return sum(map(str.isdigit, value)) <= 4 and all(
         len(piece) <= 4
         or (piece.isalpha() and len(piece) <= 24 and len(split_name(piece)) <= 1 + len(piece) // 5)
         for piece in pieces
     )
+
+
+def _may_be_full_name(value: str) -> bool:
+    """As Ikenna Okonkwo and Петрова Анна may, and Home Office is not."""
+    return " " in value and value.istitle() and not any(map(_is_english, split_name(value)))
 
 
 def _is_everyday(value: str) -> bool:

@@ -51,11 +51,13 @@ _COMPANY = re.compile(
     r"|group|bank|systems|services|solutions|industries|university|stores?|shop)\b"
 )
 _DELICATE = re.compile(
-    r"""(?ix) (?:itis|osis|a?emia|pathy|phrenia|(?:in|ph|an|rc|uc|el)oma)\b | cancer | tumou?r
+    r"""(?ix) (?:itis|osis|a?emia|pathy|phreni[ae]|(?:in|ph|an|rc|uc|el)oma)\b | cancer | tumou?r
     | diabet | asthma | depressi | anxiety | bipolar | disorder | syndrome | disease | infect
     | epilep | hypertens | dementia | pregnan | oncolog | psychiat | addict | influenza | migraine
     | covid | catholic | protestant | muslim | jewish | hindu | buddhis | atheis | sexual | lesbian
-    | \b(?:hiv|aids|ptsd|adhd|copd|ckd|flu|gay|islam)\b"""
+    | krebs | christianity | mormon | agnostic | transgender | hispanic | caucasian
+    | african.americ | \b(?:hiv|aids|ptsd|adhd|copd|ckd|flu|gay|islam|sikh|latin[oa]|democrat
+        |republican)s?\b"""
 )
 _ILLNESS_CODE = re.compile(r"[A-TV-Z]\d\d(?:\.\d{1,4}|\d)?")
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "mme"}
@@ -85,9 +87,20 @@ def has_given_name(value: str) -> bool:
 
 
 def tells_of_a_person(values: Collection[str]) -> bool:
-    """Whether any is an illness or a creed, or most are codes of illnesses. So may the rest be."""
-    coded = sum(bool(_ILLNESS_CODE.fullmatch(value)) for value in values)
-    return 2 * coded > len(values) or bool(_DELICATE.search(" ".join(values).replace("_", " ")))
+    """Whether any is an illness, a creed or an origin, or most are codes of illnesses."""
+    coded = list(filter(_ILLNESS_CODE.fullmatch, values))
+    if 2 * len(coded) > len(values) and not _are_numbered(coded):
+        return True
+    return bool(_DELICATE.search(" ".join(values).replace("_", " ")))
+
+
+def _are_numbered(codes: list[str]) -> bool:
+    """As W01, W02 and W03 are: counted up from one, which diagnoses are not."""
+    if any("." in code for code in codes):
+        return False
+    numbers = {int(code[1:]) for code in codes}
+    is_series = len({code[0] for code in codes}) == 1 or max(numbers) < 10
+    return is_series and len(codes) > 1 and numbers == set(range(1, len(numbers) + 1))
 
 
 def _find(value: str, digests: bool) -> Masking | None:
