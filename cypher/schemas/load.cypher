@@ -6,7 +6,7 @@ RETURN schema.origin AS origin,
          MATCH (table)-[:HAS_COLUMN]->(c:Ractgraph:Column)
          WITH c ORDER BY c.position
          RETURN c {.name, .type, .dialect, .nullable, .unique, .has_default, .description,
-                   .samples, .masked, .profile, .pk_position}
+                   .base_type, .seen_type, .has_gaps, .samples, .masked, .profile, .pk_position}
        } AS columns,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c)-[r:REFERENCES]->(d)<-[:HAS_COLUMN]-(other:Ractgraph)

@@ -60,6 +60,10 @@ class Column(BaseModel):
     name: str
     type: str = ""  # as it is declared
     dialect: str | None = None  # of `type`, where the source tells
+    base_type: str | None = None  # what `type` stands for, if it is a domain or an alias
+    # Where all rows were read: the smallest type that holds them, and whether any is empty.
+    seen_type: str | None = None
+    has_gaps: bool | None = None
     nullable: bool = True
     unique: bool = False
     has_default: bool = False  # a default, identity or computed value fills it

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
-from itertools import filterfalse
 
 from ractgraph.model.schema import Column, Table
 from ractgraph.model.types import OBSERVED, SAMPLED
@@ -34,6 +33,7 @@ _PLAIN = {
     "date": _DAY,
     "timestamp": _DAY + r"(?:[ T]\d\d:\d\d(?::\d\d)?)?",
 }
+_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _CELL_BYTES = 60  # of memory, beside its text
 _LEADING_ZERO = re.compile(r"0\d")
 _HEADING_WORD = re.compile(
@@ -68,19 +68,19 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
         held and any(len(tidy(row, width)) > width for row in held if len(row) > width)
     ):
         held = None
+    every = rows if is_whole else first + held if held else []
 
     @cache
-    def all_cells(name: str) -> list[str]:
+    def all_cells(name: str) -> list[str | None]:
         i = places[name]
-        return [row[i].strip() if i < len(row) else "" for row in first + (held or [])]
+        return [row[i].strip() or None if i < len(row) else None for row in every]
 
     for i, column in zip(used, draft.table.columns, strict=True):
         column.type, values = _typed([row[i] for row in rows], grid, column.name)
         draft.values[column.name] = values
-        rest = all_cells(column.name) if held and column.type in _PLAIN else None
-        column.dialect = dialect_of_values(column.type, values, is_whole, rest)
-    if options.infer_keys and (is_whole or held):
-        add_checked_keys(draft, None if is_whole else all_cells)
+        check_type(column, values, is_whole, all_cells(column.name))
+    if options.infer_keys and every:
+        add_checked_keys(draft, all_cells)
     return draft
 
 
@@ -97,21 +97,31 @@ def unique_names(names: list[str], where: str) -> list[str]:
     return list(unique)
 
 
-def dialect_of_values(
-    declared: str,
-    sample: Iterable[str | None],
-    is_whole: bool,
-    cells: Iterable[str | None] | None = None,
-) -> str:
-    """Whether every value is known to fit a type that was read off a sample of the cells."""
+def check_type(
+    column: Column, sample: Iterable[str | None], is_whole: bool, cells: Iterable[str | None] = ()
+) -> None:
+    """Note whether all `cells` fit the type that was read off a sample, and how large they are."""
+    declared, distinct = column.type, set(cells)
+    gaps = _NULLS if declared == "text" else _NULLS | _GAPS
+    filled = [cell for cell in distinct if cell and cell.lower() not in gaps]
     if is_whole:  # one value in ten may be of another kind than its column
         values = dict.fromkeys(filter(None, sample))
         standard = read_values(values).standard if declared in _PLAIN else None
         fits = not standard or len(standard) == len(values)
-    elif fits := cells is not None and declared in _PLAIN:
-        others = filterfalse(re.compile(_PLAIN[declared]).fullmatch, filter(None, cells or ()))
-        fits = all(cell.lower() in _NULLS or cell.lower() in _GAPS for cell in others)
-    return OBSERVED if fits else SAMPLED
+        numbers = list(values)  # in the standard spelling
+    else:
+        plain, numbers = _PLAIN.get(declared) if distinct else None, filled
+        fits = plain is not None and all(map(re.compile(plain).fullmatch, filled))
+    column.dialect = OBSERVED if fits else SAMPLED
+    if not filled:
+        return
+    column.has_gaps = len(filled) < len(distinct)
+    if declared == "text":
+        column.seen_type = f"varchar({max(map(len, filter(None, distinct)))})"
+    elif column.parsed_type.exact and numbers and all(map(_PLAIN_NUMBER.fullmatch, numbers)):
+        parts = [cell.lstrip("-").partition(".") for cell in numbers]
+        width, scale = max(len(p[0]) for p in parts), max(len(p[2].rstrip("0")) for p in parts)
+        column.seen_type = f"decimal({width + scale},{scale})"
 
 
 def type_of(values: Collection[str]) -> str:

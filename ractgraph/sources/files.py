@@ -137,6 +137,8 @@ def _widest(versions: list[Column], parts: int) -> Column:
         widest.type = "decimal"
     if any(column.dialect == SAMPLED for column in versions):
         widest.dialect = SAMPLED
+    if parts > 1:
+        widest.seen_type, widest.has_gaps = None, any(c.has_gaps for c in versions) or None
     widest.nullable = len(versions) < parts or any(column.nullable for column in versions)
     return widest
 

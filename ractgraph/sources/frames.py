@@ -8,7 +8,7 @@ from typing import Any
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
 from ractgraph.model.types import ARROW
-from ractgraph.sources.datafile import dialect_of_values, type_of, unique_names
+from ractgraph.sources.datafile import check_type, type_of, unique_names
 from ractgraph.sources.draft import Draft, ReadOptions
 from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.rows import as_texts, sample_positions
@@ -73,7 +73,7 @@ def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
         found = Column(name=label, type=sql_type(str(column.dtype)), dialect=ARROW)
         if not found.type:
             found.type = type_of(dict.fromkeys(filter(None, values)))
-            found.dialect = dialect_of_values(found.type, values, is_whole)
+            check_type(found, values, is_whole)
         draft.table.columns.append(found)
         if options.samples:
             draft.values[label] = values

@@ -10,7 +10,7 @@ from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, Table
-from ractgraph.sources.datafile import dialect_of_values, type_of
+from ractgraph.sources.datafile import check_type, type_of
 from ractgraph.sources.draft import Draft, ReadOptions, check_size
 from ractgraph.sources.keys.checked import add_checked_keys
 from ractgraph.sources.masking.values import find_sensitive
@@ -57,7 +57,7 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
     parents = {key[:dot] for key in names for dot, letter in enumerate(key) if letter == "."}
     draft = Draft(Table(name=name, columns=[], rows=count), is_data=True)
     is_whole = len(rows) == count
-    all_rows = []
+    all_rows = rows if options.samples and is_whole else []
     if options.samples and not is_whole and every and len(every) <= _MOST_CHECKED:
         all_rows = [dict(_flattened(r, "", _DEPTH)) if isinstance(r, dict) else {} for r in every]
 
@@ -73,12 +73,11 @@ def read_json(path: Path, name: str, options: ReadOptions) -> Draft:
         nested = any(isinstance(cell, dict | list) for cell in cells)
         declared = "json" if nested else type_of(dict.fromkeys(filter(None, values)))
         column = Column(name=key, type=declared if options.samples else "")
-        rest = all_cells(key) if all_rows and declared not in ("json", "text") else None
-        column.dialect = dialect_of_values(declared, values, is_whole, rest)
+        check_type(column, values, is_whole, () if nested else all_cells(key))
         draft.table.columns.append(column)
         if options.samples:
             draft.values[key] = values
-    if options.samples and options.infer_keys and (is_whole or all_rows):
+    if options.infer_keys and all_rows:
         add_checked_keys(draft, None if is_whole else all_cells)
     return draft
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import YEAR, ColumnType
+from ractgraph.model.types import YEAR, ColumnType, read_type
 
 ConflictKind = Literal["type", "length", "nullability"]
 
@@ -33,7 +33,12 @@ def column_conversion(source: Column, target: Column) -> Conversion:
         return Conversion(None, "type", "may be rounded in")
     is_known = all(type_.family and type_.certain for type_ in (a, b))
     if is_known or not (source.type and target.type) or not (a.family or b.family):
-        return conversion(a, b)
+        change = conversion(a, b)
+        if change.conflict != "length" or not source.seen_type:
+            return change
+        # It gets no cast to that size, which would round the rows of a later file.
+        seen = conversion(read_type(source.seen_type), b)
+        return change if seen.conflict else Conversion(change.cast)
     places = math.inf if a.family in (None, "float") else a.scale if a.exact else 0
     rounds = (b.exact or not b.family) and places > max(b.scale, 0)
     loses_time = a.family in (None, "timestamp") and b.family in (None, "date")

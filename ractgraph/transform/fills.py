@@ -91,7 +91,7 @@ class Fill:
             self.conflicts.append(self._conflict(change.conflict, text))
         if target.nullable:
             return
-        if source.nullable:
+        if source.nullable and source.column.has_gaps is not False:
             text = "the source may be NULL, the target may not"
             self.conflicts.append(self._conflict("nullability", text))
         elif hop := next((hop for hop in self.paths[0] if hop.optional), None):

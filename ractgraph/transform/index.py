@@ -82,6 +82,8 @@ class Index:
             self._named[table.name.casefold()].append(ref)
             self._exactly[table.namespace, table.name] = ref
             for column in table.columns:
+                if column.base_type:
+                    column = column.model_copy(update={"type": column.base_type})
                 own = ColumnRef(f"{uid}.{make_uid(column.name)}", ref, column)
                 ref.columns[column.name] = self.columns[own.uid] = own
 

@@ -202,6 +202,11 @@ class _Select:
             )
             for start, end in zip(hop.starts, hop.ends, strict=True)
         ]
+        # Gaps may repeat in a file's unique column, and some loaders make empty texts of them.
+        for end in (end for end in hop.ends if end.column.has_gaps and end.column.unique):
+            is_text = end.column.parsed_type.family == "text" and writer.name != "oracle"
+            if is_text or writer.name == "sqlite":
+                equal.append(equal[hop.ends.index(end)].this.neq(exp.Literal.string("")))
         join = exp.Join(
             this=self._table(hop.table, self._alias(path)), side="LEFT", on=exp.and_(*equal)
         )

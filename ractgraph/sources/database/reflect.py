@@ -42,16 +42,22 @@ _SQLITE_TABLES = text("""
         'segments', 'segdir', 'stat', 'node', 'parent', 'rowid')""")
 # Types as they were declared: SQLAlchemy knows no extension's type, and maps SQLite's to five.
 _POSTGRES_TYPES = text("""
-    SELECT relname, attname, replace(format_type(atttypid, atttypmod), 'public.', '')
+    WITH RECURSIVE domains(id, base, size) AS (
+        SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
+        UNION SELECT id, typbasetype, typtypmod
+        FROM domains JOIN pg_type t ON t.oid = base AND typtype = 'd')
+    SELECT relname, attname, replace(format_type(atttypid, atttypmod), 'public.', ''),
+        format_type(base, size)
     FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+    LEFT JOIN domains ON id = atttypid AND base NOT IN (SELECT id FROM domains)
     JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = :schema AND relkind IN ('r', 'p', 'v', 'm') AND attnum > 0
     AND NOT attisdropped""")
 _MYSQL_TYPES = text("""
-    SELECT table_name, column_name, column_type FROM information_schema.columns
+    SELECT table_name, column_name, column_type, NULL FROM information_schema.columns
     WHERE table_schema = coalesce(:schema, database()) ORDER BY ordinal_position""")
 _SQLITE_TYPES = text("""
-    SELECT m.name, c.name, c.type FROM sqlite_master m, pragma_table_xinfo(m.name) c
+    SELECT m.name, c.name, c.type, NULL FROM sqlite_master m, pragma_table_xinfo(m.name) c
     WHERE m.type = 'table' AND m.rootpage > 0 AND :schema IS NULL""")
 _CATALOGS = {
     "postgresql": (_POSTGRES_TABLES, _POSTGRES_TYPES),
@@ -98,9 +104,9 @@ def _reflect_schema(
     )
     estimates = {name: rows or 0 for name, rows, _ in listing}
     hidden = {name for name, _, is_hidden in listing if is_hidden}
-    types: dict[str, dict[str, str]] = {}
-    for table_name, column, declared in typing:
-        types.setdefault(table_name, {})[column] = declared
+    types: dict[str, dict[str, tuple[str, str | None]]] = {}
+    for table_name, column, own, base in typing:
+        types.setdefault(table_name, {})[column] = own, base
 
     views = set()
     if options.views:
@@ -144,7 +150,7 @@ def _reflect_schema(
             name=name,
             namespace=schema,
             description=comments.get(name, {}).get("text") or None,
-            columns=[_column(connection, facts, declared.get(facts["name"])) for facts in listed],
+            columns=[_column(connection, each, *declared.get(each["name"], ())) for each in listed],
             foreign_keys=[_foreign_key(key, schema) for key in foreign.get(name, [])],
         )
         keys.add(table, primary.get(name, {}), uniques.get(name, []) + indexes.get(name, []))
@@ -153,7 +159,12 @@ def _reflect_schema(
     return relations
 
 
-def _column(connection: Connection, facts: dict[str, Any], declared: str | None) -> Column:
+def _column(
+    connection: Connection,
+    facts: dict[str, Any],
+    declared: str | None = None,
+    base: str | None = None,
+) -> Column:
     if declared is None:
         try:
             declared = _COLLATION.sub("", facts["type"].compile(connection.dialect))
@@ -163,6 +174,7 @@ def _column(connection: Connection, facts: dict[str, Any], declared: str | None)
     return Column(
         name=facts["name"],
         type=declared,
+        base_type=base,
         dialect=dialect_name(connection.dialect.name),
         nullable=facts.get("nullable", True),
         has_default=bool(filled) or facts.get("default") not in (None, "NULL"),

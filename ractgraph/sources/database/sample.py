@@ -1,13 +1,13 @@
 """Rows from all over a table, the same ones each time, without reading a large table whole."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sql
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import LOOSE
+from ractgraph.model.types import LOOSE, Family
 from ractgraph.sources.database.reflect import Relation
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft
 from ractgraph.sources.rows import by_column, sample_rows
@@ -17,6 +17,7 @@ _COUNTED = 200_000  # above this, the catalogue's estimate will do
 _SCANNED = 20 * SAMPLE_ROWS  # the most rows that one query returns
 _PROBES = 100
 _CHECKED = 1_000_000  # the most rows of a SQLite table whose types are checked
+_SIZED: dict[Family | None, str] = {"integer": "decimal", "text": "varchar"}
 
 
 def sample(connection: sql.Connection, relation: Relation, draft: Draft) -> None:
@@ -44,12 +45,20 @@ def _mark_loose_types(
     for column, _ in tests:
         if table.primary_key != [column.name] or column.type.upper() != "INTEGER":  # the row id
             column.dialect = LOOSE
-    if tests and table.rows is not None and table.rows <= _CHECKED:
-        found = connection.execute(
-            sql.select(*(sql.func.max(test) for _, test in tests)).select_from(source)
-        ).one()
-        for (column, _), misfits in zip(tests, found, strict=True):
-            column.dialect = LOOSE if misfits else "sqlite"
+    if table.rows is None or table.rows > _CHECKED:
+        return
+
+    def largest(values: Iterable[sql.ColumnElement[Any]]) -> Sequence[Any]:
+        query = sql.select(*map(sql.func.max, values)).select_from(source)
+        return connection.execute(query).one() if len(query.selected_columns) else ()
+
+    for (column, _), misfits in zip(tests, largest(test for _, test in tests), strict=True):
+        column.dialect = LOOSE if misfits else "sqlite"
+    sized = [c for c in table.columns if c.dialect != LOOSE and c.parsed_type.family in _SIZED]
+    lengths = largest(sql.func.length(sql.column(column.name)) for column in sized)
+    for column, length in zip(sized, lengths, strict=True):
+        if length:
+            column.seen_type = f"{_SIZED[column.parsed_type.family]}({length})"
 
 
 def _misfit(column: Column) -> sql.ColumnElement[bool] | None:

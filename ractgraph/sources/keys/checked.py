@@ -1,6 +1,6 @@
 """The columns, and small sets of them, in which no two of a data file's rows agree."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, islice
 from math import prod
@@ -39,7 +39,9 @@ def add_checked_keys(draft: Draft, all_cells: Cells | None = None) -> None:
     distinct = {column.name: len(set(draft.values[column.name])) for column in likeliest}
     checker = _Checker(draft, all_cells)
     for column in sorted(likeliest, key=_is_unlike_a_key):
-        column.unique = distinct[column.name] == sampled and checker.is_unique([column.name])
+        gaps = draft.values[column.name].count(None)
+        may_be = gaps < sampled == distinct[column.name] + max(gaps - 1, 0)
+        column.unique = may_be and checker.is_unique([column.name])
 
     parts = [c.name for c in likeliest if distinct[c.name] > 1 and not c.unique][:_MOST_PARTS]
     found: list[set[str]] = []
@@ -64,7 +66,7 @@ class _Checker:
         self._allowance = MAX_CHECKED_VALUES
 
     def is_unique(self, names: Sequence[str]) -> bool:
-        if _rows_to_a_repeat(map(self._sample, names)):
+        if _rows_to_a_repeat([*map(self._sample, names)]):
             return False
         if not self._load:
             return True
@@ -101,16 +103,18 @@ def _sets_of(names: list[str]) -> Iterator[tuple[str, ...]]:
 def _alike(column: Column, cells: Sequence[Any]) -> list[Hashable]:
     """As a database may compare them: 1.0 equals 1, and in MySQL `a ` equals `A`."""
     if column.parsed_type.family == "text":
-        return [cell if cell is None else str(cell).strip().casefold() or None for cell in cells]
-    return [cell if not isinstance(cell, str) else _plain(cell) if cell else None for cell in cells]
+        return [cell if cell is None else str(cell).strip().casefold() for cell in cells]
+    return [cell if not isinstance(cell, str) else cell and _plain(cell) for cell in cells]
 
 
 def _plain(cell: str) -> str:
     return cell if cell.isdigit() and cell[0] != "0" else comparable(cell)
 
 
-def _rows_to_a_repeat(columns: Iterable[list[Hashable]]) -> int:
-    """0 if there is none. Two gaps are a repeat, since some loaders make empty texts of them."""
+def _rows_to_a_repeat(columns: list[list[Hashable]]) -> int:
+    """0 if there is none. Gaps join nothing, but would make a key of any sparse set of columns."""
+    if len(columns) == 1:
+        columns = [[cell for cell in columns[0] if cell is not None]]
     rows = zip(*columns, strict=False)
     seen: set[tuple[Hashable, ...]] = set()
     count = 0

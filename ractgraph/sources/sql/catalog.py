@@ -155,6 +155,7 @@ class Catalog:
         self.dropped: dict[Name, Definition] = {}
         self.not_tables: set[str] = set()  # views, and tables whose warning has been given
         self.temporary: set[str] = set()
+        self.base_types: dict[str, set[str]] = defaultdict(set)  # of domains and alias types
         self._indexes: dict[str, dict[str, list[Key]]] = defaultdict(dict)  # by name and namespace
         self._by_name: dict[str, dict[str, list[Definition]]] = {}  # then by namespace
         self._unlinked: dict[str, list[tuple[Key, Name]]] = defaultdict(list)
@@ -174,6 +175,11 @@ class Catalog:
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             return None
         return ranked[0][1]
+
+    def base_type(self, declared: str) -> str | None:
+        """None for a name that has several meanings, as it may in two namespaces."""
+        found = self.base_types.get(declared.rpartition(".")[2].casefold(), ())
+        return next(iter(found)) if len(found) == 1 else None
 
     def require(self, name: Name, context: Context) -> Definition:
         table = self.find(name, context)

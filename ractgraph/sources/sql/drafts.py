@@ -28,6 +28,7 @@ def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
             continue
         for column in definition.columns:
             column.dialect = definition.context.engine or None
+            column.base_type = catalog.base_type(column.type)
         tables[definition] = Table(
             name=name,
             namespace=namespace,

@@ -9,7 +9,7 @@ from ractgraph.sources.sql.tokens import words
 FIRST_WORDS = words(
     "CREATE ALTER DROP RENAME COMMENT INSERT REPLACE INTO COPY BULK LOAD SELECT USE SET DO EXEC "
     "EXECUTE SP_RENAME SP_ADDEXTENDEDPROPERTY SP_UPDATEEXTENDEDPROPERTY SP_EXECUTESQL GRANT REVOKE "
-    "TRUNCATE DELETE CALL "
+    "SP_ADDTYPE TRUNCATE DELETE CALL "
     "DENY AUDIT NOAUDIT SHOW EXPLAIN PREPARE MERGE DELIMITER REM REMARK PROMPT \\ : ."
 )
 
@@ -37,6 +37,7 @@ _HEADS = (
     rf"{_CREATE}(?:UNIQUE~(?:\w++~){{0,2}}?|(?:NON)?CLUSTERED~)?INDEX\b(?P<create_index>)",
     rf"{_CREATE}(?:TRANSIENT~)?(?:SCHEMA|DATABASE)\b(?P<create_schema>)",
     rf"(?P<view>{_CREATE}(?:(?!TABLE\b)\w++~){{0,3}}?(?:VIEW|SEQUENCE)~(?:IF~NOT~EXISTS\b)?)",
+    rf"(?P<alias_type>{_CREATE}(?:DOMAIN\b|TYPE(?=~\S++~FROM\b))|{_PROCEDURE}sp_addtype\b\]?)",
     r"ALTER~(?:(?:IGNORE|ONLINE|FOREIGN|ICEBERG|DYNAMIC)~)?TABLE\b(?P<alter_table>)",
     r"(?P<alter_index>ALTER~INDEX\b)",
     r"(?P<alter_schema>ALTER~SCHEMA\b)",

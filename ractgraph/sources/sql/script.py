@@ -47,6 +47,7 @@ _HANDLERS: dict[str, Handler] = {
     "drop_table": statements.drop_table,
     "drop_index": indexes.drop_index,
     "drop_schema": statements.drop_schema,
+    "alias_type": statements.alias_type,
     "rename": statements.rename_table,
     "comment": statements.comment_on,
     "property": statements.extended_property,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ractgraph.sources.sql.catalog import Catalog
+from ractgraph.sources.sql.columns import read_type
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Name, name_parts, qualified, split
 
@@ -47,6 +48,15 @@ def alter_schema(catalog: Catalog, context: Context, cursor: Cursor) -> None:
         for table in catalog.tables:
             if not table.dropped and (table.name.namespace or "").lower() == namespace.lower():
                 catalog.rename(table, table.name._replace(namespace=new))
+
+
+def alias_type(catalog: Catalog, context: Context, cursor: Cursor) -> None:
+    """`price AS numeric(9,2)`, `Flag FROM bit` or `code, 'char(3)'`."""
+    cursor.condition()
+    name = cursor.take().text if cursor.peek().kind == "string" else context.name(cursor).name
+    cursor.skip("AS", "FROM", ",")
+    base = cursor.take().text if cursor.peek().kind == "string" else read_type(cursor)
+    catalog.base_types[name.casefold()].add(catalog.base_type(base) or base)
 
 
 def rename_table(catalog: Catalog, context: Context, cursor: Cursor) -> None:

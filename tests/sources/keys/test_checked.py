@@ -73,7 +73,7 @@ def test_the_keys_of_random_rows_are_the_smallest_unique_sets(table_of, seed):
     assert sorted(map(tuple, unique(table_of("parquet", **columns)))) == sorted(smallest)
 
 
-@pytest.mark.parametrize("cells", ["1\n1.0\n2", "a\nA \nb", "1\nNULL\nn/a"])
+@pytest.mark.parametrize("cells", ["1\n1.0\n2", "a\nA \nb", "1\nNULL\nNULL"])
 def test_values_that_a_database_takes_for_equal_repeat(write, read, cells):
     assert unique(read(write("t.csv", f"code\n{cells}\n"), infer_keys=True).tables[0]) == []
 
