@@ -49,9 +49,28 @@ class Expression:
         place: int = node.meta["joined" if "joined" in node.meta else "inner"]
         return (self.joined if "joined" in node.meta else self.inner)[place]
 
+    def passed_on(self) -> list[ColumnRef]:
+        """The columns whose value may be the result, as both are in `COALESCE(a, b)`."""
+        return [self.column(node) for node in _results(self.tree) if self.binds(node)]
+
     @property
     def only_column(self) -> ColumnRef | None:
         return self.joined[0] if isinstance(self.tree, exp.Column) else None
+
+
+def _results(node: exp.Expr) -> list[exp.Expr]:
+    match node:
+        case exp.Case():
+            inner = [*(when.args["true"] for when in node.args["ifs"]), node.args.get("default")]
+        case exp.Coalesce() | exp.Greatest() | exp.Least() | exp.Min() | exp.Max() | exp.Select():
+            inner = [node.this, *node.expressions]
+        case exp.Paren() | exp.Nullif() | exp.Subquery() | exp.Alias():
+            inner = [node.this]
+        case exp.Add() | exp.Sub() if isinstance(node.expression, exp.Interval):
+            inner = [node.this]
+        case _:
+            return [node]
+    return [result for part in inner if part for result in _results(part)]
 
 
 def read_expression(
@@ -168,6 +187,10 @@ def _bind(node: exp.Column, found: Expression, index: Index, home: TableRef | No
     for sources in _scopes(node):
         if node.table:
             sources = [s for s in sources if s.alias_or_name.casefold() == node.table.casefold()]
+        if node.db:  # live.orders is not a subquery's archive.orders
+            sources = [
+                s for s in sources if s.meta.get("uid") == _table(index, node.table, node.db).uid
+            ]
         tables = [index.tables[s.meta["uid"]] for s in sources if "uid" in s.meta]
         if node.table and sources:
             node.set(
@@ -180,6 +203,9 @@ def _bind(node: exp.Column, found: Expression, index: Index, home: TableRef | No
             node.meta["inner"] = len(found.inner)
             found.inner.append(column := _column(node, tables, index))
             node.set("this", exp.Identifier(this=column.name, quoted=True))
+            if not node.find_ancestor(exp.Order, exp.Group, exp.Having):  # may mean an alias there
+                own = next(s for s in sources if s.meta["uid"] == column.table.uid)
+                node.set("table", own.args["alias"].this.copy())
             return
     if node.table:
         tables = [_table(index, node.table, node.db)]

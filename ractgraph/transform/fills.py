@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ractgraph.model.schema import Column
-from ractgraph.model.types import LOOSE, NUMBERS, SAMPLED, ColumnType
+from ractgraph.model.types import LOOSE, MOMENTS, NUMBERS, SAMPLED, ColumnType
 from ractgraph.transform.casts import ConflictKind, column_conversion
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.feeds import Feeds
@@ -66,6 +66,10 @@ class Fill:
             self.conflicts = [
                 self._conflict("type", f"its result {risk} {self.target.column.type}")
             ]
+        elif self.target.column.parsed_type.family in (*MOMENTS, "float"):
+            # A database converts into these in silence, where a text that is too long is an error.
+            for source in value.passed_on():
+                self.conflicts = self.conflicts or self._misfits(source)
 
     def conflicts_in(self, dialect: str) -> list[Conflict]:
         """Those that it has in every dialect, and one where translation may change its value."""
@@ -84,11 +88,8 @@ class Fill:
 
     def _compare(self, source: ColumnRef) -> None:
         target = self.target
-        change = column_conversion(source.column, target.column)
-        self.cast = change.cast
-        if change.conflict:
-            text = f"{_type_in_words(source.column)} {change.risk} {target.column.type}"
-            self.conflicts.append(self._conflict(change.conflict, text))
+        self.cast = column_conversion(source.column, target.column).cast
+        self.conflicts += self._misfits(source)
         if target.nullable:
             return
         if source.nullable and source.column.has_gaps is not False:
@@ -97,6 +98,11 @@ class Fill:
         elif hop := next((hop for hop in self.paths[0] if hop.optional), None):
             text = f"a row may have no {hop.table.label}, but the target may not be NULL"
             self.conflicts.append(self._conflict("nullability", text))
+
+    def _misfits(self, source: ColumnRef) -> list[Conflict]:
+        change = column_conversion(source.column, self.target.column)
+        text = f"{_type_in_words(source.column)} {change.risk} {self.target.column.type}"
+        return [self._conflict(change.conflict, text)] if change.conflict else []
 
     def _conflict(self, kind: Kind, text: str) -> Conflict:
         assert self.value

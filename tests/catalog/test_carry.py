@@ -195,3 +195,32 @@ def test_a_schema_asks_before_it_takes_the_name_of_a_removed_one(graph, ingest):
         ractgraph.rename(graph, "other", "s")
     ractgraph.rename(graph, "other", "s", yes=True)
     assert accepted(graph) == ["s.orders.total"]
+
+
+def test_a_subquery_never_falls_back_on_a_column_of_the_outer_table(graph, ingest):
+    ddl = "CREATE TABLE orders (id int PRIMARY KEY, state int); CREATE TABLE lines (sale int{});"
+    ingest(ddl.format(", state int"))
+    ractgraph.accept(graph, "s.orders", "t.sales")
+    paid = "(SELECT COUNT(*) FROM lines WHERE sale = orders.id AND state = 1)"
+    ractgraph.map_column(graph, "t.sales.paid", "s", expr=paid)
+    ingest(ddl.format(""))
+    assert [q.uid for q in ractgraph.coverage(graph, "s", "t").questions] == ["t.sales.paid"]
+
+
+def test_a_subquery_tells_its_table_from_one_of_that_name_in_another_namespace(
+    graph, ingest, tmp_path
+):
+    ddl = "CREATE TABLE live.o (id int PRIMARY KEY); CREATE TABLE old.o (id int);"
+    ingest(ddl)
+    ractgraph.accept(graph, "s.live.o", "t.sales")
+    paid = "(SELECT COUNT(*) FROM old.o WHERE old.o.id = live.o.id)"
+    ractgraph.map_column(graph, "t.sales.paid", "s", expr=paid)
+    ractgraph.export_sql(graph, tmp_path / "out.sql", "s", "t", dialect="sqlite")
+    database = sqlite3.connect(":memory:")
+    database.executescript(
+        f"""ATTACH ':memory:' AS live; ATTACH ':memory:' AS old; {ddl}
+        INSERT INTO live.o VALUES (1); INSERT INTO old.o VALUES (1), (2);"""
+    )
+    assert database.execute((tmp_path / "out.sql").read_text()).fetchall() == [
+        (None, None, 1, None)
+    ]

@@ -298,3 +298,22 @@ def test_a_product_that_fits_a_small_target_keeps_its_digits_in_sqlite(
     assert ("dialect" not in [c.kind for c in conflicts(known, "sqlite")]) == is_kept
     rows = [loaded[name].rows(selects(known, name)[0]) for name in ("sqlite", "postgres")]
     assert rows[0] == rows[1]
+
+
+@pytest.mark.parametrize(
+    ("expr", "type_", "is_lost"),
+    [
+        ("COALESCE(sent, seen)", "timestamp", True),
+        ("COALESCE(sent, NOW())", "timestamptz", False),
+        ("sent + INTERVAL '1 day'", "timestamp", True),
+        ("(SELECT MAX(m.seen) FROM mails m)", "timestamp(0)", True),
+        ("CASE WHEN sent IS NULL THEN seen END", "timestamp", False),
+        ("COALESCE(seen, NOW())", "timestamp", False),
+        ("CAST(sent AS timestamp)", "timestamp", False),
+        ("COALESCE(weight, 0)", "real", True),
+    ],
+)
+def test_a_column_that_an_expression_passes_on_keeps_its_conflict(expr, type_, is_lost):
+    source = schema("s", mails="id:int pk, sent:timestamptz, seen:timestamp, weight:float8")
+    known = mapping(source, schema("t", z=f"id pk, v:{type_}"), "mails.id z.id")
+    assert len(conflicts(with_expr(known, "z.v", expr))) == is_lost
