@@ -90,6 +90,8 @@ def loaded(engines):  # noqa: F811
         ("mysql", "CONCAT(title, note)", None),
         ("mysql", "GREATEST(id, NULLIF(id, 1))", None),
         ("mysql", "CAST(fee AS DECIMAL)", 1),
+        ("mysql", "CAST(fee AS CHAR)", "1.005"),
+        ("mysql", "CAST(fee AS CHAR(3))", "1.0"),
         ("mysql", "ROW_NUMBER() OVER (ORDER BY grams)", 2),
         ("duckdb", "grams / 1000", -1.75),
         ("sqlite", "grams * 10000000", -17_500_000_000),

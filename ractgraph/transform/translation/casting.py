@@ -128,7 +128,8 @@ def _to_text(t: Translator, value: Value, named: exp.DataType, to: ColumnType) -
     """PostgreSQL and MySQL cut a text to the length of the type. PostgreSQL's CHAR pads it too."""
     if not (text := as_text(t, value)) or (t.source == "postgres" and not _is_varying(named)):
         return None
-    if to.width < math.inf and t.source in ("postgres", "mysql"):
+    # As a column, a bare CHAR has one character. In MySQL's CAST it has any number.
+    if named.expressions and to.width < math.inf and t.source in ("postgres", "mysql"):
         return Value(call("SUBSTR", text, 1, f"{to.width:.0f}"), TEXT)
     return replace(text, string=None)
 

@@ -61,7 +61,7 @@ def only_scales(tree: exp.Expr) -> bool:
     """Then a result has 15 right digits, whatever the operands' sizes. A difference may not."""
     return all(
         isinstance(node, _SCALING)
-        or (isinstance(node, exp.Add | exp.Sub) and "1" in (node.left.sql(), node.right.sql()))
+        or (isinstance(node, exp.Add | exp.Sub) and exp.Literal.number(1) in node.unnest_operands())
         for node in tree.walk(prune=lambda node: isinstance(node, exp.Column | exp.DataType))
     )
 
