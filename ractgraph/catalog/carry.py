@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from ractgraph.catalog.mentions import Renaming, renamed
 from ractgraph.model.records import Decision
+from ractgraph.model.schema import is_under
 
 
 def carried(held: list[Decision], new_uid: Renaming) -> list[Decision]:
@@ -33,4 +34,4 @@ def moving(moves: Mapping[str, str]) -> Renaming:
 
 def under_prefix(old: str, new: str) -> Renaming:
     """Renames a schema, table or column and all that is below it."""
-    return lambda uid: new + uid[len(old) :] if f"{uid}.".startswith(f"{old}.") else uid
+    return lambda uid: new + uid[len(old) :] if is_under(uid, old) else uid

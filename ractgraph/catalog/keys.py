@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from ractgraph.catalog.corrections import correct_stored, key_decision
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision, Verdict, standing
-from ractgraph.model.schema import Schema, make_uid, split_uid
+from ractgraph.model.schema import Schema, is_under, make_uid, split_uid
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
 
@@ -81,7 +81,7 @@ def _select(graph: Graph, name: str, referenced: str | None, only_inferred: bool
     other = graph.read(lambda tx: names.resolve(tx, referenced or make_uid(node.schema)))
 
     def under(uids: list[str], owner: names.Node) -> bool:
-        return any(f"{uid}.".startswith(f"{owner.uid}.") for uid in uids)
+        return any(is_under(uid, owner.uid) for uid in uids)
 
     found = [
         key

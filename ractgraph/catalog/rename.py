@@ -10,7 +10,7 @@ from ractgraph.catalog.waiting import decided_name
 from ractgraph.errors import ConfirmationNeeded, RactgraphError, did_you_mean
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
-from ractgraph.model.schema import make_uid, split_uid
+from ractgraph.model.schema import is_under, make_uid, split_uid
 from ractgraph.store import Graph, Transaction, decisions, names, runs
 from ractgraph.store import schemas as store
 
@@ -36,9 +36,10 @@ def rename(
             _rename_schema(tx, old, new, yes)
         else:
             typed = (make_uid(name) if name in stored else name for name in (old, new))
-            old_uid, new_uid = _checked_move(tx, held, *typed)
+            uids = {uid for decision in held for uid in mentions(decision)}
+            old_uid, new_uid = _checked_move(tx, held, uids, *typed)
             if not yes:
-                _ask_before_mixing(tx, held, old_uid, new_uid)
+                _ask_before_mixing(tx, uids, old_uid, new_uid)
         following = carried(held, (_swapping if swap else under_prefix)(old_uid, new_uid))
         scope = [make_uid(split_uid(new_uid)[0])]
         correct_stored(tx, held, standing(decisions.settle(tx, following, scope=scope)))
@@ -89,21 +90,21 @@ def _swapping(a: str, b: str) -> Renaming:
     return lambda uid: back(uid) if there(uid) == uid else there(uid)
 
 
-def _ask_before_mixing(tx: Transaction, held: list[Decision], old: str, new: str) -> None:
+def _ask_before_mixing(tx: Transaction, uids: set[str], old: str, new: str) -> None:
     """Half of a swap would leave no way to tell the two objects' decisions apart."""
-    uids = (uid for decision in held for uid in mentions(decision))
     is_here = names.existing(tx, [old]).get(old) in ("table", "column")
-    if is_here and any(f"{uid}.".startswith(f"{new}.") for uid in uids):
+    if is_here and any(is_under(uid, new) for uid in uids):
         raise ConfirmationNeeded(
             f"{old} is still there, and {new} has decisions of its own, which would mix with the "
             "carried ones. If the two have traded names, use --swap."
         )
 
 
-def _checked_move(tx: Transaction, held: list[Decision], old: str, new: str) -> tuple[str, str]:
-    """From names as they were typed to the old uid and the new one."""
+def _checked_move(
+    tx: Transaction, held: list[Decision], uids: set[str], old: str, new: str
+) -> tuple[str, str]:
+    """From names as they were typed to the old uid and the new one. `held` mention `uids`."""
     new_uid, new_kind = _destination(tx, new)
-    uids = {uid for decision in held for uid in mentions(decision)}
     old_uid = decided_name(tx, old, uids)
     if old_uid is None or old_uid == new_uid:
         raise RactgraphError(f"There are no decisions on {old} to carry.{did_you_mean(old, uids)}")

@@ -55,7 +55,7 @@ def _spell_out_using(join: exp.Join, new_parts: NewParts) -> None:
     names = [identifier.name for identifier in join.args.get("using") or ()]
     if not names or not isinstance(join.parent, exp.Select):
         return
-    *left, right = _read_by(join.parent)[: (join.index or 0) + 2]
+    *left, right = read_by(join.parent)[: (join.index or 0) + 2]
 
     def changes(source: exp.Expr, name: str) -> bool:
         return "parts" in source.meta and new_parts([*source.meta["parts"], name])[-1] != name
@@ -91,7 +91,7 @@ def _behind(source: exp.Expr, column: exp.Column, derived: dict[str, exp.Expr]) 
         return []
     if column.name.casefold() in map(str.casefold, query.named_selects):
         return []
-    return [inner.meta["parts"] for inner in _read_by(query) if "parts" in inner.meta]
+    return [inner.meta["parts"] for inner in read_by(query) if "parts" in inner.meta]
 
 
 def _rename_inner(column: exp.Column, tables: list[list[str]], new_parts: NewParts) -> None:
@@ -113,13 +113,13 @@ def _sources(column: exp.Column) -> list[exp.Expr]:
     select = column.find_ancestor(exp.Select)
     while select and not column.db:
         wanted = column.table.casefold()
-        if found := [s for s in _read_by(select) if wanted in ("", s.alias_or_name.casefold())]:
+        if found := [s for s in read_by(select) if wanted in ("", s.alias_or_name.casefold())]:
             return found
         select = select.find_ancestor(exp.Select)
     return []
 
 
-def _read_by(select: exp.Select) -> list[exp.Expr]:
+def read_by(select: exp.Select) -> list[exp.Expr]:
     clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
     return [clause.this for clause in clauses if clause]
 

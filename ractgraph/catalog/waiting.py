@@ -7,7 +7,7 @@ the decisions on a table that leaves wait under its full name, `shop.live.orders
 from collections.abc import Collection, Iterable
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.changes import Changes, TableName, pair_tables, pair_up
+from ractgraph.model.changes import NO_NAMESPACE, Changes, TableName, pair_tables, pair_up
 from ractgraph.model.schema import Schema, make_uid, split_uid
 from ractgraph.store import Transaction, names
 
@@ -33,7 +33,7 @@ def places(
         (namespace, table), column = options[0]
         is_taken = make_uid(new.name, table) in present
         if namespace or is_taken:
-            found[uid] = make_uid(new.name, namespace or "default", table, *column)
+            found[uid] = make_uid(new.name, namespace or NO_NAMESPACE, table, *column)
     gone = [uid for uid in found if found[uid] not in present]
     for i, j in pair_up([found[uid] for uid in gone], changes.added, str.casefold):
         found[gone[i]] = changes.added[j]  # a column is back in another letter case

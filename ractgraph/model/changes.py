@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from ractgraph.model.schema import Column, Schema, Table, make_uid
+from ractgraph.model.schema import DEFAULT_NAMESPACES, Column, Schema, Table, make_uid
 
 T = TypeVar("T")
 TableName = tuple[str | None, str]  # its namespace, and its name
 
-# Where a database puts a table unless it is told otherwise.
-_DEFAULT_NAMESPACES = ("public", "dbo", "main", "default")
+# Decisions on a table without a namespace may wait under this one.
+NO_NAMESPACE = "default"
 
 
 class Changes(BaseModel):
@@ -62,12 +62,12 @@ def pair_tables(
         for i, j in pair_up(old, new, lambda table: table[1].casefold())
         if i not in paired
         for spaces in [(old[i][0], new[j][0])]
-        if all(map(is_default_namespace, spaces)) or (None in spaces and not reselected)
+        if all(map(_is_default_namespace, spaces)) or (None in spaces and not reselected)
     ]
 
 
-def is_default_namespace(namespace: str | None) -> bool:
-    return namespace is None or namespace.lower() in _DEFAULT_NAMESPACES
+def _is_default_namespace(namespace: str | None) -> bool:
+    return namespace is None or namespace.lower() in (*DEFAULT_NAMESPACES, NO_NAMESPACE)
 
 
 def compare(old: Schema | None, new: Schema, reselected: bool = False) -> Changes:

@@ -10,6 +10,8 @@ from ractgraph.model.types import ColumnType, read_type
 
 MAX_SAMPLES = 20
 MAX_NAME_LENGTH = 500
+# Where a database puts a table unless it is told otherwise.
+DEFAULT_NAMESPACES = ("public", "dbo", "main")
 
 # "other": of no known kind, and with no reason to think it harmless.
 Masking = Literal["secret", "email", "phone", "person", "address", "birth_date", "other"]
@@ -26,6 +28,11 @@ def make_uid(*parts: str) -> str:
 
 def split_uid(uid: str) -> list[str]:
     return [plain or quoted.replace('""', '"') for quoted, plain in _UID_PART.findall(uid)]
+
+
+def is_under(uid: str, owner: str) -> bool:
+    """Whether it is the owner itself, or one of its tables or columns."""
+    return f"{uid}.".startswith(f"{owner}.")
 
 
 class Profile(BaseModel):

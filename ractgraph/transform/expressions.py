@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
+from ractgraph.catalog.stored_sql import read_by
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.functions import check_one_value
@@ -222,8 +223,7 @@ def _scopes(node: exp.Expr) -> list[list[exp.Expr]]:
     scopes = []
     select = node.find_ancestor(exp.Select)
     while select:
-        clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
-        scopes.append([clause.this for clause in clauses if clause])
+        scopes.append(read_by(select))
         select = select.find_ancestor(exp.Select)
     return scopes
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ractgraph.model.schema import Column, Schema, Table, make_uid, split_uid
+from ractgraph.model.schema import DEFAULT_NAMESPACES, Column, Schema, Table, make_uid, split_uid
 
 
 @dataclass(eq=False, repr=False)
@@ -24,7 +24,7 @@ class TableRef:
     def sql_parts(self) -> list[str]:
         """SQL finds a table without its namespace only in a database's default one."""
         namespace = self.table.namespace
-        if namespace and namespace.lower() not in ("public", "dbo", "main"):
+        if namespace and namespace.lower() not in DEFAULT_NAMESPACES:
             return [namespace, self.table.name]
         return self.parts
 

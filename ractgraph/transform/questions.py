@@ -99,7 +99,7 @@ class Asker:
             f"It is copied as it is, but its mapping says: {rule.rstrip('.')}. "
             "Give that as SQL with --expr, or the bare column to copy it."
         )
-        via = [word for key in self._feeds.answer.via for word in ("--via", key)]
+        via = _via_flags(self._feeds.answer.via)
         return self._ask(text, ["--expr", _name(self._feeds.sources[0]), *via])
 
     def unreachable(self, origin: TableRef, column: ColumnRef) -> Question:
@@ -142,7 +142,7 @@ class Asker:
         kept = ["--expr", answer.expr] if answer.expr else []
         if answer.dialect != DEFAULT_DIALECT:
             kept += ["--dialect", answer.dialect]
-        return self._map(*kept, *(word for key in via for word in ("--via", key)))
+        return self._map(*kept, *_via_flags(via))
 
     def _combined(self, columns: Sequence[ColumnRef]) -> str:
         names = ", ".join(map(_name, columns))
@@ -242,6 +242,10 @@ def _lookup(value: Expression, hop: Hop) -> str:
     ]
     rows = f"SELECT {', '.join(old)}, {value.text} AS new_key FROM {sql(*hop.table.parts)}"
     return f"(SELECT new_key FROM ({rows}) AS renumbered WHERE {' AND '.join(equal)})"
+
+
+def _via_flags(keys: Iterable[str]) -> list[str]:
+    return [word for key in keys for word in ("--via", key)]
 
 
 def _command(*words: str) -> str:

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.schema import Column
+from ractgraph.model.schema import DEFAULT_NAMESPACES, Column
 from ractgraph.sources.draft import MAX_COLUMNS
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.key_names import folded, mysql_names, postgres_names
 from ractgraph.sources.sql.sampling import Sample
 from ractgraph.sources.sql.tokens import Name, Unreadable
-
-DEFAULT_NAMESPACES = ("public", "dbo", "main")
 
 
 class Missing(Exception):

@@ -3,10 +3,10 @@
 import logging
 from collections import Counter, defaultdict
 
-from ractgraph.model.schema import MAX_NAME_LENGTH, Column, ForeignKey, Table
+from ractgraph.model.schema import DEFAULT_NAMESPACES, MAX_NAME_LENGTH, Column, ForeignKey, Table
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft
 from ractgraph.sources.guarantees import add_unique_key, enforces_keys
-from ractgraph.sources.sql.catalog import DEFAULT_NAMESPACES, Catalog, Definition, Key
+from ractgraph.sources.sql.catalog import Catalog, Definition, Key
 from ractgraph.sources.sql.rows import RowReader
 from ractgraph.sources.sql.sampling import Layout, Row, Sample
 from ractgraph.sources.sql.tokens import Unreadable

@@ -150,9 +150,8 @@ def _to_number(t: Translator, value: Value, to: ColumnType) -> Value | None:
     if to.family == "integer":
         if value.type.scale:
             value = truncated(t, value) if t.source == "sqlite" else rounded(t, value, 0)
-        name = t.pick("BIGINT", mysql="SIGNED", sqlite="INTEGER")
         width = min(value.type.width, to.width)
-        return Value(f"CAST({value.sql} AS {name})", BIGINT._replace(width=width, bits=to.bits))
+        return Value(_as_whole(t, value), BIGINT._replace(width=width, bits=to.bits))
     if t.source == "sqlite":
         return None
     if to.scale == math.inf:  # PostgreSQL's bare NUMERIC holds any number as it is
@@ -170,14 +169,17 @@ def _to_number(t: Translator, value: Value, to: ColumnType) -> Value | None:
 def _parsed_number(t: Translator, text: Value, to: ColumnType) -> Value:
     t.doubt("databases differ on which texts are numbers, and on how many digits they keep")
     if to.family == "integer":
-        name = t.pick("BIGINT", mysql="SIGNED", sqlite="INTEGER")
-        return Value(f"CAST({text.sql} AS {name})", to)
+        return Value(_as_whole(t, text), to)
     if to == DOUBLE or t.target == "sqlite":
         sql = as_double(t, text).sql
         has_places = to.family == "decimal" and to.scale < math.inf
         return Value(call("ROUND", sql, f"{to.scale:.0f}") if has_places else sql, to)
     size = decimal(MOST_DIGITS - 18, 18) if to.scale == math.inf else to
     return Value(f"CAST({text.sql} AS {_decimal_name(size)})", to)
+
+
+def _as_whole(t: Translator, value: Value) -> str:
+    return f"CAST({value.sql} AS {t.pick('BIGINT', mysql='SIGNED', sqlite='INTEGER')})"
 
 
 def _decimal_name(type_: ColumnType) -> str:
