@@ -1,57 +1,23 @@
-"""The rules of the SQL export, on mappings built by hand and run in DuckDB."""
+"""What fills a target column."""
 
 import pytest
 
 from ractgraph.errors import RactgraphError
-from ractgraph.model.schema import Column, ForeignKey
+from ractgraph.model.schema import Column
 from ractgraph.transform.casts import column_conversion
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.plan import make_plan
 from tests.transform.builders import (
     answered,
     crm,
-    database,
     decided,
     mapping,
     pair,
     schema,
     selects,
     shop,
-    with_expr,
 )
-
-ROWS = {
-    "customers": [
-        (1, "Ada", "King", "a@x", 1),
-        (2, "Bo", "Li", "b@x", None),
-        (3, "C", "D", None, 9),
-    ],
-    "cities": [(1, "Oslo")],
-    "orders": [(10, 1, 2, 5), (11, 1, None, 7)],
-}
-CLIENT, SALE = "customers.id clients.id", "orders.id sales.id"
-
-
-def values(known, column, table=0, rows=ROWS):
-    sql = selects(known)[table]
-    found = database(known.source, rows).execute(f"SELECT {column} FROM ({sql}\n) ORDER BY id")
-    return [value for (value,) in found.fetchall()]
-
-
-def question(known):
-    (only,) = make_plan(known).questions()
-    assert f"OPEN QUESTION: {only.text}" in "".join(selects(known))
-    return only
-
-
-def origin(known, table=0):
-    found = make_plan(known).tables[table].anchor.table
-    return found and found.label
-
-
-def test_a_missing_or_dangling_key_drops_no_row():
-    known = mapping(shop(), crm(), CLIENT, "cities.name clients.city")
-    assert values(known, "city") == ["Oslo", None, None]
+from tests.transform.planned import CLIENT, SALE, question, values
 
 
 def test_a_table_without_a_source_selects_no_rows():
@@ -70,24 +36,6 @@ def test_a_made_up_status_fills_nothing_and_is_named():
     known = mapping(shop(), crm(), CLIENT, "customers.last clients.name maybe")
     assert values(known, "name") == [None] * 3
     assert "its status is maybe" in selects(known)[0]
-
-
-def test_tied_paths_are_asked_about_and_each_command_takes_its_path():
-    known = mapping(shop(), crm(), SALE, "customers.email sales.client_email")
-    assert values(known, "client_email", 1) == [None, None]
-    buyer, payer, none = question(known).commands
-    assert buyer == "ractgraph map crm.sales.client_email --source shop --via orders.buyer"
-    assert values(answered(known, buyer), "client_email", 1) == ["a@x", "a@x"]
-    assert values(answered(known, payer), "client_email", 1) == ["b@x", None]
-    assert not make_plan(answered(known, none)).questions()
-
-
-def test_a_to_many_path_is_not_joined():
-    known = mapping(shop(), crm(), CLIENT, "orders.total clients.spent")
-    assert values(known, "spent") == [None] * 3
-    assert values(answered(known, question(known).commands[0]), "spent") == [7, None, None]
-    with pytest.raises(RactgraphError, match="does not settle"):
-        answered(known, "ractgraph map crm.clients.spent --via buyer")
 
 
 def test_several_matches_for_one_column_are_asked_about():
@@ -130,157 +78,6 @@ def test_a_part_is_not_copied_as_if_whole(part):
     known = mapping(shop(), crm(), CLIENT, match)
     assert values(known, "name") == [None] * 3
     assert values(answered(known, question(known).commands[0]), "name")[0] == "Ada"
-
-
-def two_tables(own, other):
-    source, target = schema("s", a=f"id pk, {own}", b=other), schema("t", z="id pk, v")
-    return mapping(source, target, "a.id z.id", "b.v z.v")
-
-
-def test_an_inferred_key_is_not_followed():
-    asked = question(two_tables("b_id ~b", "id pk, v"))
-    assert asked.commands[0] == "ractgraph keys add s.a.b_id s.b.id"
-
-
-def test_a_key_to_a_column_that_may_repeat_is_not_followed():
-    known = two_tables("b_id >b", "id, v")
-    assert "no unique column" in question(known).text
-    assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 5), (1, 6)]}) == [None]
-
-
-def test_declaring_the_referenced_columns_unique_gives_the_join():
-    known = two_tables("b_id >b", "id, v")
-    assert (declare := question(known).commands[0]) == "ractgraph keys unique s.b.id"
-    assert values(answered(known, declare), "v", rows={"a": [(1, 1)], "b": [(1, 5)]}) == [5]
-
-
-@pytest.mark.parametrize(
-    ("own", "other"), [("b_id >b", "id pk, n pk, v"), ("x", "id pk >a, n pk, v")]
-)
-def test_one_column_of_a_composite_key_is_not_unique(own, other):
-    known = two_tables(own, other)
-    assert "ractgraph keys unique s.b.id" in question(known).commands
-    assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 1, 5), (1, 2, 6)]}) == [None]
-
-
-@pytest.mark.parametrize(("own", "other"), [("b_id >b", "id pk, v"), ("x", "id pk >a, v")])
-def test_a_join_on_an_inferred_primary_key_is_written_and_asked_about(own, other):
-    known = two_tables(own, other)
-    known.source.tables[1].primary_key_inferred = True
-    assert values(known, "v", rows={"a": [(1, 1)], "b": [(1, 5)]}) == [5]
-    assert "only inferred" in question(known).text
-    assert coverage_of(make_plan(known)).questions
-    assert not make_plan(answered(known, question(known).commands[0])).questions()
-
-
-def test_a_number_is_not_joined_to_a_unique_text():
-    known = two_tables("b_id:int >b", "id:text pk, v")
-    assert "a number with a text" in question(known).text
-    assert values(known, "v", rows={"a": [(1, 1)], "b": [("1", 5), ("01", 6)]}) == [None]
-
-
-def test_confirming_one_composite_key_confirms_no_other_with_its_first_column():
-    source = schema("s", a="id pk, firm, x, y", b="firm pk, n pk, m, v")
-    source.tables[1].unique_keys = [["firm", "m"]]
-    source.tables[0].foreign_keys = [
-        ForeignKey(columns=["firm", own], ref_table="b", ref_columns=["firm", to], inferred=True)
-        for own, to in ("xn", "ym")
-    ]
-    known = mapping(source, schema("t", z="id pk, v"), "a.id z.id", "b.v z.v")
-    known = answered(known, "ractgraph keys add s.a.firm s.b.firm s.a.y s.b.m")
-    assert values(known, "v", rows={"a": [(1, 7, 1, 1)], "b": [(7, 1, 2, 5), (7, 2, 1, 6)]}) == [6]
-
-
-def test_a_one_to_one_key_is_followed_backwards():
-    known = two_tables("x", "a_id unique >a, v")
-    assert values(known, "v", rows={"a": [(1, 0), (2, 0)], "b": [(2, 5)]}) == [None, 5]
-
-
-def test_composite_keys_that_share_a_column_are_told_apart():
-    known = two_tables("tenant, bill, ship", "tenant pk, n pk, v")
-    known.source.tables[0].foreign_keys = [
-        ForeignKey(columns=["tenant", role], ref_table="b", ref_columns=["tenant", "n"])
-        for role in ("bill", "ship")
-    ]
-    rows = {"a": [(1, 7, 1, 2)], "b": [(7, 1, 71), (7, 2, 72), (8, 1, 81)]}
-    found = [values(answered(known, c), "v", rows=rows) for c in question(known).commands]
-    assert found == [[71], [72], [None]]
-
-
-def test_via_follows_a_table_to_itself():
-    known = mapping(
-        schema("s", a="id pk, boss >a, v"), schema("t", z="id pk, v"), "a.id z.id", "a.v z.v"
-    )
-    known = answered(known, "ractgraph map t.z.v --via boss")
-    assert values(known, "v", rows={"a": [(1, None, 10), (2, 1, 20)]}) == [None, 10]
-
-
-def test_the_from_table():
-    matches = "customers.last clients.name", "cities.name clients.city"
-    aligned = [("shop.cities", "crm.clients")]
-    assert origin(mapping(shop(), crm(), *matches)) == "customers"
-    assert origin(mapping(shop(), crm(), *matches, aligned=aligned)) == "cities"
-    assert origin(mapping(shop(), crm(), CLIENT, *matches, aligned=aligned)) == "customers"
-    rejected = [decided("shop.cities", "crm.clients", "rejected")]
-    assert (
-        origin(mapping(shop(), crm(), *matches, aligned=aligned, decisions=rejected)) == "customers"
-    )
-    accepted = [decided("crm.clients", "shop.orders")]
-    assert origin(mapping(shop(), crm(), CLIENT, aligned=aligned, decisions=accepted)) == "orders"
-
-
-def test_an_answer_does_not_change_the_from_table():
-    known = mapping(shop(), crm(), "customers.last clients.name")
-    known = answered(known, "ractgraph map crm.clients.spent --expr orders.total")
-    assert origin(known) == "customers" and "many values" in question(known).text
-
-
-def test_a_table_of_events_is_not_taken_for_its_reach():
-    source = schema("s", person="id pk, a, b", visit="id pk, who >person, c")
-    known = mapping(source, schema("t", z="a, b, c"), "person.a z.a", "person.b z.b", "visit.c z.c")
-    assert origin(known) is None
-    assert [origin(answered(known, c)) for c in question(known).commands] == ["person", "visit"]
-
-
-@pytest.mark.parametrize("link", ["x", "b_id >b", "b_id unique >b"])
-def test_a_second_accepted_table_is_named_and_asked_about(link):
-    pairs = [decided(f"s.{table}", "t.z") for table in "ab"]
-    source = schema("s", a=f"id pk, {link}", b="id pk")
-    known = mapping(source, schema("t", z="id pk"), "a.id z.id", decisions=pairs)
-    assert "s.b is paired with this table too" in selects(known)[0]
-    assert [origin(answered(known, c)) for c in question(known).commands] == ["a", "b"]
-
-
-def test_accepted_tables_that_tie_can_be_told_apart():
-    pairs = [decided(f"s.{table}", "t.z") for table in "abc"]
-    known = mapping(schema("s", a="x", b="x", c="x"), schema("t", z="x"), decisions=pairs)
-    assert [origin(answered(known, c)) for c in question(known).commands] == [*"abc"]
-
-
-@pytest.mark.parametrize(
-    "ends",
-    [
-        ("shop.orders.id", "crm.clients.id", "rejected"),
-        ("crm.clients", "shop.orders.id", "rejected"),
-        ("shop.orders.id", "crm", "no_match"),
-        ("crm.clients.id", "shop", "no_match"),
-    ],
-)
-def test_an_aligned_table_whose_pairs_were_all_refused_gives_no_rows(ends):
-    facts = {"aligned": [("shop.orders", "crm.clients")], "decisions": [decided(*ends)]}
-    known = mapping(shop(), crm(), **facts)
-    assert values(known, "id") == values(with_expr(known, "clients.name", "'x'"), "id") == []
-    assert origin(mapping(shop(), crm(), "cities.name clients.city", **facts)) == "cities"
-    assert origin(answered(known, "ractgraph accept shop.orders crm.clients")) is None
-
-
-def test_a_change_of_the_from_table_is_told_only_when_there_is_one(caplog):
-    known = with_expr(mapping(shop(), crm(), CLIENT), "clients.name", "last")
-    known = with_expr(known, "sales.total", "orders.total")
-    known = with_expr(known, "sales.total", "total * 2")
-    assert not caplog.text
-    with_expr(known, "sales.total", "cities.id")
-    assert "FROM table of crm.sales from shop.orders to shop.cities" in caplog.text
 
 
 def with_expression(expr, column="name"):
