@@ -12,11 +12,13 @@ from ractgraph.sources.keys.names import (
     KeyName,
     abbreviates,
     column_names,
+    holds_records,
     nouns,
     table_words,
 )
 
 _NEARLY_UNIQUE = 0.95  # files have the odd repeated row
+_FEWEST_IN_A_COPY = 4
 _FEWEST_ROWS = 5  # among fewer, any column may be unique by chance
 
 
@@ -79,12 +81,18 @@ def identify(tables: list[Table]) -> list[Entity]:
     return entities
 
 
+def is_copy(entity: Entity, original: Entity) -> bool:
+    """An archive or a month's share of a table has its key, but doesn't refer to it."""
+    ours, theirs = entity.names, original.names
+    return _FEWEST_IN_A_COPY <= len(theirs) <= len(ours) and set(theirs) <= set(ours)
+
+
 def _borrowed(entity: Entity) -> list[Key]:
     column, name = entity.table.columns[0], entity.names[0]
     if entity.table.primary_key:
         is_key = entity.table.primary_key == [column.name]
     else:  # order_items starts with order_id, and has many rows for each
-        is_key = uniqueness(column) in (None, 1) and not _is_part(name.stem, entity)
+        is_key = uniqueness(column) in (None, 1) and not is_part(name.stem, entity)
     return [Key(entity, column, name, Claim.BORROWED)] if is_key and name.ending else []
 
 
@@ -98,7 +106,7 @@ def _claims(entity: Entity) -> list[Key]:
     table = entity.table
     keys = []
     for position, (column, name) in enumerate(entity.columns()):
-        declared = _is_declared(table, column)
+        declared = is_declared(table, column)
         if not (name.ending or declared or position == 0):
             continue
         claim = _claim(entity, column, name, position, declared)
@@ -106,11 +114,11 @@ def _claims(entity: Entity) -> list[Key]:
             keys.append(Key(entity, column, name, claim))
     keys.sort(key=_preference)
     if keys and keys[0].claim == Claim.NAMED:  # so its first column comes from another table
-        keys = [k for k in keys if k.claim == Claim.NAMED or _is_declared(table, k.column)]
+        keys = [k for k in keys if k.claim == Claim.NAMED or is_declared(table, k.column)]
     return keys
 
 
-def _is_declared(table: Table, column: Column) -> bool:
+def is_declared(table: Table, column: Column) -> bool:
     """A column of a data file may be unique by chance, which makes it no table's key."""
     return (column.unique and column.dialect not in OF_DATA) or table.primary_key == [column.name]
 
@@ -149,7 +157,7 @@ def _claim(
             and abbreviates(name.stem, entity.words[0])
         ):
             return Claim.ABBREVIATED
-        if _is_part(name.stem, entity) and (declared or unique or not _is_link(entity)):
+        if is_part(name.stem, entity) and (declared or unique or not _is_link(entity)):
             return Claim.PART_OF_NAME
     if declared:  # many tables have a unique name, number or guid that others merely share
         is_key = table.primary_key == [column.name] or name.ending in ("id", "key")
@@ -158,10 +166,11 @@ def _claim(
         return None
     if column.profile and unique:
         return Claim.UNIQUE_VALUES if unique == 1 and column.profile.count >= _FEWEST_ROWS else None
-    return Claim.ONLY_KEY if sum(bool(other.ending) for other in entity.names) == 1 else None
+    is_only = sum(bool(other.ending) for other in entity.names) == 1
+    return Claim.ONLY_KEY if is_only and not holds_records(entity.words) else None
 
 
-def _is_part(stem: str, entity: Entity) -> bool:
+def is_part(stem: str, entity: Entity) -> bool:
     initials = "".join(word[0] for word in entity.words)
     return (len(stem) > 1 and stem == initials) or (
         len(stem) > 2 and any(n.startswith(stem) or n.endswith(stem) for n in entity.nouns)

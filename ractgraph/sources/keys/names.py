@@ -9,6 +9,8 @@ from ractgraph.model.words import singular_forms, split_name
 
 # An identifier is made up for the purpose, so one such ending may stand for another.
 IDENTIFIERS = ("id", "key", "sk", "fk", "pk", "uuid", "guid", "ref")
+COMMON_WORDS = ("name", "title", "type", "date", "value", "version")  # of unrelated columns
+SHORTEST_GLUED = 4
 _ENDINGS = (*IDENTIFIERS, "code", "cd", "number", "num", "nbr", "no", "nr")
 _GLUED_ENDING = re.compile(r"(.{2,}?)(uuid|guid|id|key|code|number|num|nbr|no|nr)")
 _LEADING = ("id", "fk", "pk", "cod", "cd")  # id_cliente, fk_customer
@@ -19,6 +21,11 @@ _TABLE_SUFFIXES = {
     "tbl", "table", "t", "d", "dim", "dimension", "fact", "lkp", "lookup", "ref", "master", "mst",
     "header", "hdr", "data", "dataset", "list",
 }  # fmt: skip
+_RECORDS = {
+    "log", "history", "audit", "event", "error", "report", "stat", "statistic", "metric", "setting",
+    "config", "option", "preference", "meta", "attribute", "property", "translation", "timeseries",
+}  # fmt: skip
+OTHER_SYSTEMS = ("external", "ext", "legacy", "remote")
 _GLUED_AFFIXES = re.compile(r"(?:tbl|dim(?!ens)|fact(?!or|ur))?(.{3,}?)(?:header|master)?")
 
 
@@ -77,6 +84,19 @@ def table_words(name: str) -> tuple[str, ...]:
 def nouns(words: tuple[str, ...]) -> list[str]:
     """How a column's name may spell a table with these words."""
     return ["".join(words[:-1]) + last for last in (*singular_forms(words[-1]), words[-1])]
+
+
+def holds_records(words: tuple[str, ...]) -> bool:
+    """Whether a table so called has many rows about each thing, as a log or settings do."""
+    return not _RECORDS.isdisjoint(nouns(words[-1:]))
+
+
+def tails(name: KeyName) -> list[str]:
+    """The stem without its first words. A name in one case and piece may split anywhere."""
+    tails = ["".join(name.words[start:]) for start in range(1, len(name.words))]
+    if len(name.words) == 1:
+        tails = [name.stem[start:] for start in range(2, len(name.stem) - SHORTEST_GLUED + 1)]
+    return tails
 
 
 def abbreviates(short: str, long: str) -> bool:

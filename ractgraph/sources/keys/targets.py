@@ -7,15 +7,23 @@ from ractgraph.model.schema import Column
 from ractgraph.model.words import split_name
 from ractgraph.sources.keys.evidence import CONVINCING, can_reference, family, inclusion, uniqueness
 from ractgraph.sources.keys.identity import Claim, Entity, Key
-from ractgraph.sources.keys.names import IDENTIFIERS, KeyName, nouns
+from ractgraph.sources.keys.names import (
+    COMMON_WORDS,
+    IDENTIFIERS,
+    OTHER_SYSTEMS,
+    SHORTEST_GLUED,
+    KeyName,
+    nouns,
+    tails,
+)
 
-_MOST_RIVALS = 8
-_SHORTEST_GLUED = 4
+MOST_RIVALS = 8
 _LONGEST_PART = 30
 _FEWEST_VALUES = 5
 _SUPERIORS = ("manager", "mgr", "supervisor", "boss", "reportsto", "reportto")
-_OTHER_SYSTEMS = ("external", "ext", "legacy", "remote")
 _STAFF = ("employee", "staff", "emp")
+
+Links = dict[Entity, dict[str, Key]]  # what each table's columns refer to, one by one
 
 
 class Targets:
@@ -63,7 +71,7 @@ class Targets:
     def _get(self, kind: str, spelling: str | int, entity: Entity) -> list[Key]:
         """A table's own namespace hides the others."""
         keys = self._local.get((kind, spelling, entity.table.namespace))
-        return (keys or self._index.get((kind, spelling), []))[: _MOST_RIVALS + 1]
+        return (keys or self._index.get((kind, spelling), []))[: MOST_RIVALS + 1]
 
     def _tables(self, kind: str, noun: str, ending: str, entity: Entity) -> list[Key]:
         """Of each table so called, the key that a column with this ending means."""
@@ -77,7 +85,7 @@ class Targets:
         if not name.stem:
             return
         stem, ending = name.stem, name.ending
-        if name.words and name.words[0] in _OTHER_SYSTEMS:
+        if name.words and name.words[0] in OTHER_SYSTEMS:
             yield self._get("column", name.whole, entity)
             return
         same_name = self._get("column", name.whole, entity)
@@ -94,7 +102,7 @@ class Targets:
             for length in range(len(entity.words), 0, -1):  # blog_comment.post_id: blog_post
                 yield self._tables("table", "".join(entity.words[:length]) + stem, ending, entity)
             # A role comes first, as in billing_address_id, unless that names this very table.
-            for tail in _tails(name) if stem not in entity.nouns else ():
+            for tail in tails(name) if stem not in entity.nouns else ():
                 yield self._get("column", tail + ending, entity)
                 yield self._tables("table", tail, ending, entity)
             if stem not in self._first_words:
@@ -138,17 +146,9 @@ class Targets:
         return keys[0] if len(keys) == 1 else None
 
 
-def _tails(name: KeyName) -> list[str]:
-    """The stem without its first words. A name in one case and piece may split anywhere."""
-    tails = ["".join(name.words[start:]) for start in range(1, len(name.words))]
-    if len(name.words) == 1:
-        tails = [name.stem[start:] for start in range(2, len(name.stem) - _SHORTEST_GLUED + 1)]
-    return tails
-
-
 def _parts(noun: str) -> list[str]:
     """The names of the tables that a table may be named after: the longest first."""
-    lengths = range(min(len(noun) - 1, _LONGEST_PART), _SHORTEST_GLUED - 1, -1)
+    lengths = range(min(len(noun) - 1, _LONGEST_PART), SHORTEST_GLUED - 1, -1)
     return [noun[:length] for length in lengths] + [noun[-length:] for length in lengths]
 
 
@@ -161,7 +161,7 @@ def _is_plain_reference(column: Column, key: Key, by_name: bool = False) -> bool
     is_primary = key is key.entity.keys[0]
     if _holds(key, column):
         return is_primary
-    if by_name and key.name.stem in ("name", "title", "type", "date", "value", "version"):
+    if by_name and key.name.stem in COMMON_WORDS:
         return False
     same_type = bool(column.type) and column.type.lower() == key.column.type.lower()
     both_numbers = family(column) == family(key.column) == "number"
@@ -170,7 +170,7 @@ def _is_plain_reference(column: Column, key: Key, by_name: bool = False) -> bool
 
 
 def _choose(entity: Entity, column: Column, keys: list[Key]) -> Key | None:
-    if len(keys) > _MOST_RIVALS:
+    if len(keys) > MOST_RIVALS:
         return None
     keys = [key for key in keys if can_reference(column, key.entity.table, key.column)]
     if len(keys) > 1:

@@ -9,39 +9,15 @@ from hypothesis import strategies as st
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.sources import Draft, describe
 from ractgraph.sources.keys import infer_keys
+from tests.sources.keys.builders import assert_in_any_order, inferred, table
 
 ROOT = Path(__file__).resolve().parents[3]
-
-
-def table(text):
-    """`sales.orders: id *code note:text`. A star marks the primary key; the usual type is int."""
-    label, columns = text.split(": ")
-    namespace, _, name = label.rpartition(".")
-    typed = [(*column.split(":"), "int")[:2] for column in columns.split()]
-    return Table(
-        name=name,
-        namespace=namespace or None,
-        columns=[Column(name=column.lstrip("*"), type=kind) for column, kind in typed],
-        primary_key=[column[1:] for column, _ in typed if column.startswith("*")],
-    )
 
 
 def filled(name, rows=None, **values):
     made = Table(name=name, columns=[Column(name=column) for column in values])
     made.rows = rows or len(next(iter(values.values())))
     return describe(Draft(made, {c: list(map(str, v)) for c, v in values.items()}), b"key")
-
-
-def inferred(*tables):
-    tables = [table(t) if isinstance(t, str) else t for t in tables]
-    infer_keys(tables)
-    labels = dict(zip(map(id, tables), Schema(name="s", tables=tables).table_labels(), strict=True))
-    by_name = {(t.namespace, t.name): labels[id(t)] for t in tables}
-    return {
-        f"{labels[id(t)]}.{k.columns[0]}>{by_name[k.ref_namespace, k.ref_table]}.{k.ref_columns[0]}"
-        for t in tables
-        for k in t.foreign_keys
-    }
 
 
 CONVENTIONS = {
@@ -106,13 +82,56 @@ CONVENTIONS = {
     "no home": (["clicks: visitor_id page", "views: visitor_id url"], ""),
     "a copy": (["sale: sale_id a b c", "sale_2020: sale_id a b c"], ""),
     "a kind of something else": (["user: id", "user_type: id", "car: id type_id"], ""),
+    "a log": (["load_errors: batch_id text", "sales: id batch_id"], ""),
+    "shards": (
+        ["shop: id", "sale: shop_id x", "sale_1: shop_id x", "sale_2: shop_id x"],
+        "sale.shop_id>shop.id",
+    ),
+    "numbered tables without a whole": (
+        ["shop: id", "sale_1: id shop_id", "sale_2: id shop_id"],
+        "sale_1.shop_id>shop.id sale_2.shop_id>shop.id",
+    ),
 }
 
+HOLDERS = [f"{name}: id party_id book_id" for name in ("loans", "fines", "holds")]
+RECURRING_NAMES = {
+    "the only table without another identifier": (
+        ["members: *row_id party_id born", *HOLDERS],
+        "loans.party_id>members.party_id fines.party_id>members.party_id "
+        "holds.party_id>members.party_id",
+    ),
+    "too few tables with the name": (["members: born party_id", *HOLDERS[:2]], ""),
+    "two possible homes": (["members: a party_id", "guests: b party_id", *HOLDERS], ""),
+    "a table with a key of its own": (["cards: id party_id", *HOLDERS], ""),
+    "a table about something": (["daily_balances: day party_id", *HOLDERS], ""),
+    "settings": (["settings: name party_id", *HOLDERS], ""),
+    "a mark on every row": (
+        ["files: size rowguid", *(text.replace("party_id", "rowguid") for text in HOLDERS)],
+        "",
+    ),
+    "letters of a table": (
+        ["warehouses: city wh_id", "bins: id wh_id"],
+        "bins.wh_id>warehouses.wh_id",
+    ),
+    "a qualifying letter": (
+        ["accounts: bank_id bacc_id", "cards: id bacc_id"],
+        "cards.bacc_id>accounts.bacc_id",
+    ),
+    "letters of a later word": (["importinvoices: x inv_id", "exportinvoices: x inv_id"], ""),
+    "initials": (
+        ["bbs_users: uid", "bbs_threads: tid uid", "bbs_threadsread: tid uid"],
+        "bbs_threads.uid>bbs_users.uid bbs_threadsread.uid>bbs_users.uid "
+        "bbs_threadsread.tid>bbs_threads.tid",
+    ),
+    "a shared initial": (["tags: tid", "teams: tid", "notes: id tid"], ""),
+}
 
-@pytest.mark.parametrize("name", CONVENTIONS)
+CASES = CONVENTIONS | RECURRING_NAMES
+
+
+@pytest.mark.parametrize("name", CASES)
 def test_a_convention(name):
-    tables, keys = CONVENTIONS[name]
-    assert inferred(*tables) == set(keys.split())
+    assert_in_any_order(*CASES[name])
 
 
 def test_keys_are_marked_and_only_clear_ones_are_primary():
@@ -135,6 +154,12 @@ def test_a_schema_with_foreign_keys_is_left_alone():
     before = [t.model_copy(deep=True) for t in tables]
     infer_keys(tables)
     assert tables == before
+
+
+def test_tables_that_each_have_a_unique_number_are_peers():
+    accounts, loans = table("savings_account: *id account_no"), table("loan: *id account_no")
+    accounts.columns[1].unique = loans.columns[1].unique = True
+    assert inferred(accounts, loans) == set()
 
 
 def test_values_refute_a_name():
@@ -176,6 +201,13 @@ def test_any_names_give_a_valid_schema(names):
     for made in Schema(name="valid", tables=tables).tables:
         for key in made.foreign_keys:
             assert (key.ref_table, key.ref_columns) != (made.name, key.columns)
+
+
+def test_mimic_gets_its_keys_back(shared):
+    script = ROOT / "scripts" / "measure_key_inference.py"
+    source = shared / "data" / "ddl" / "mimic3_pg"
+    output = subprocess.check_output([sys.executable, script, source], text=True)
+    assert min(map(float, output.splitlines()[-1].split("|")[3:-1])) >= 0.9
 
 
 @pytest.mark.parametrize("pattern", ["ddl/*/", "scenarios/retail/[!m]*.csv"])
