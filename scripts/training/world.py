@@ -7,6 +7,7 @@ Each has several names, of which a fabricated schema picks one. The files in `wo
 
 `#` starts an entity, `@` adds a usual group of attributes, `>` links to the entity of that first
 name, in a role, and `*` marks a part of the primary key. After a colon stands a kind of value.
+An entity, attribute or link may end in ` = ` and a description.
 """
 
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ class Attribute:
     kind: str  # as in `values.maker`
     key: bool = False
     original: Column | None = None  # where the world is read from a real schema
+    description: str | None = None
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Link:
     target: str
     roles: list[str]
     key: bool = False
+    description: str | None = None
 
 
 @dataclass
@@ -43,25 +46,37 @@ class Entity:
 World = dict[str, Entity]
 
 
-def written_worlds() -> dict[str, World]:
-    files = sorted(Path(__file__).with_name("worlds").glob("*.txt"))
-    return {file.stem: parse(file.read_text("utf-8")) for file in files}
+def written_worlds(folder: str = "worlds") -> dict[str, World]:
+    """`worlds` are the scorer's, and `wordings` the encoder's: neither may know the other's."""
+    root = Path(__file__).with_name(folder)
+    return {
+        file.relative_to(root).with_suffix("").as_posix(): parse(file.read_text("utf-8"))
+        for file in sorted(root.rglob("*.txt"))
+    }
 
 
 def parse(text: str) -> World:
     world: World = {}
     for block in text.split("# ")[1:]:
-        heading, _, body = block.partition("\n")
+        heading, *items = block.strip().replace("\n", ";").split(";")
+        heading, description = _described(heading)
         names, *groups = heading.split(" @")
-        entity = world[names.split("|")[0]] = Entity(names.split("|"), groups)
-        for item in body.strip().replace("\n", ";").split(";"):
+        entity = Entity(names.split("|"), groups, description=description)
+        world[entity.names[0]] = entity
+        for item, description in map(_described, filter(None, items)):
             subject, _, detail = (part.strip() for part in item.partition(":"))
             name, key = subject.lstrip(">* "), "*" in subject
             if subject.startswith(">"):
-                entity.links.append(Link(name, detail.split("|") if detail else [], key))
+                roles = detail.split("|") if detail else []
+                entity.links.append(Link(name, roles, key, description))
             else:
-                entity.attributes.append(Attribute(name.split("|"), detail, key))
+                entity.attributes.append(Attribute(name.split("|"), detail, key, None, description))
     return world
+
+
+def _described(item: str) -> tuple[str, str | None]:
+    item, _, description = item.partition(" = ")
+    return item, description or None
 
 
 def world_of(schema: Schema) -> World:
