@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Protocol, cast
 
-from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
+from ractgraph.matching.encoding.runtimes import needs_torch
 from ractgraph.matching.problem import Outcome, Problem
 from ractgraph.matching.resources import Resources
 from ractgraph.model.choices import Method
@@ -34,7 +34,7 @@ def matcher(options: MatchOptions) -> Matcher:
     method = cast(Matcher, import_module(f"ractgraph.matching.{_MODULES[options.method]}"))
     if options.method == "ract":
         require_extra("torch", "The method ract")
-    if (encoder := method.encoder_for(options)) != SMALL_ENCODER:
+    if needs_torch(encoder := method.encoder_for(options)):
         require_extra("torch", f"The encoder {encoder}")
     if options.method == "hybrid" and options.tags:
         require_extra("torch", "--tags")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ractgraph.matching.arrays import Floats
 from ractgraph.matching.caches import EMBEDDINGS
-from ractgraph.matching.encoding import runtimes
+from ractgraph.matching.encoding import adapter, runtimes
 from ractgraph.matching.encoding.cache import VectorCache
 from ractgraph.plumbing.progress import track
 
@@ -24,7 +24,9 @@ def _encode(name: str, downloads: Path, texts: Sequence[str]) -> Floats:
 
 
 def identity(name: str) -> str:
-    """Changes when a model in a folder is trained again, so that no stale vector is used."""
+    """Changes when an adapter or a local model is trained again, so no stale vector is used."""
+    if file := adapter.adapter_of(name):
+        return adapter.digest(file)
     if not Path(name).is_dir():
         return name
     files = sorted(file for file in Path(name).resolve().rglob("*") if file.is_file())

@@ -55,7 +55,7 @@ def _prose(description: str | None) -> list[str]:
     return _PROSE_WORD.findall(description[:_PROSE].lower()) if description else []
 
 
-def _is_common(word: str) -> bool:
+def is_common(word: str) -> bool:
     # Short strings rank high as initials of something else.
     limit = _COMMON if len(word) > 4 else _COMMON // (2 if len(word) == 4 else 4)
     return english().get(word, math.inf) < limit or word in synonyms()
@@ -87,11 +87,11 @@ class Lexicon:
         table_words = {
             word for t in tables for token in split_name(t.name) for word in self._split(token)
         }
-        self._stems = {w[:n] for w in table_words if _is_common(w) for n in range(3, len(w))}
+        self._stems = {w[:n] for w in table_words if is_common(w) for n in range(3, len(w))}
         self._split.cache_clear()
         spelled: Counter[str] = Counter()
         for token, count in self._used.items():
-            spelled.update({singular(w): count for w in self._split(token) if _is_common(w)})
+            spelled.update({singular(w): count for w in self._split(token) if is_common(w)})
         self._by_initial = defaultdict(list)
         for word in sorted(spelled, key=lambda word: (-spelled[word], word)):
             self._by_initial[word[0]].append(word)
@@ -108,7 +108,7 @@ class Lexicon:
             first
             for first, count in firsts.items()
             if count >= max(2, 0.9 * len(table.columns))
-            and (len(first) < 3 or not _is_common(first))
+            and (len(first) < 3 or not is_common(first))
         }
         return [
             self.name(column.name, [*_prose(column.description), *own], prefixes)
@@ -128,7 +128,7 @@ class Lexicon:
         """`qty` is listed; `eta` has the initials of words in the context; `wrhs` shortens one."""
         if piece in abbreviations():
             return abbreviations()[piece]
-        if len(piece) < 2 or piece in _SHORT_WORDS or piece.isdigit() or _is_common(piece):
+        if len(piece) < 2 or piece in _SHORT_WORDS or piece.isdigit() or is_common(piece):
             return (piece,)
         if piece in english() and len(piece) > 5:
             return (piece,)
@@ -153,7 +153,7 @@ class Lexicon:
             return _COST_OF_FAMILIAR
         if len(piece) == 3 and piece in synonyms():
             return _COST_OF_FAMILIAR
-        if len(piece) > 2 and rank < math.inf and (len(piece) > 4 or _is_common(piece)):
+        if len(piece) > 2 and rank < math.inf and (len(piece) > 4 or is_common(piece)):
             return math.log(rank + _RANK_OFFSET) + _COST_PER_WORD
         if piece in self._stems:
             return _COST_OF_GUESS
@@ -161,7 +161,7 @@ class Lexicon:
 
     def _pieces(self, token: str) -> Words:
         """The cheapest way to cut words that were run together: `postalcode`, postal code."""
-        whole = token in abbreviations() or _is_common(token)
+        whole = token in abbreviations() or is_common(token)
         if whole or not 4 < len(token) < 64 or not token.isascii() or token.isdigit():
             return (token,)
         best: list[tuple[float, Words]] = [(0, ())]

@@ -11,6 +11,7 @@ import numpy as np
 
 from ractgraph.errors import RactgraphError
 from ractgraph.matching.arrays import Floats
+from ractgraph.matching.encoding import adapter
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SMALL_ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
@@ -21,10 +22,18 @@ Runtime = Callable[[Sequence[str]], Floats]
 log = logging.getLogger(__name__)
 
 
+def needs_torch(name: str) -> bool:
+    return name != SMALL_ENCODER and not adapter.adapter_of(name)
+
+
 @cache
 def load(name: str, downloads: Path) -> Runtime:
     try:
-        return _onnx(downloads) if name == SMALL_ENCODER else _sentence_transformer(name)
+        if needs_torch(name):
+            return _sentence_transformer(name)
+        return _onnx(downloads, adapter.adapter_of(name))
+    except RactgraphError:
+        raise
     except Exception as error:  # the hub, its HTTP client and each runtime have their own types
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise RactgraphError(
@@ -51,21 +60,31 @@ def _in_batches(lengths: Sequence[int], encode: Callable[[list[int]], Floats]) -
     return vectors[np.argsort(np.concatenate(batches))]
 
 
-def _onnx(downloads: Path) -> Runtime:
+def _onnx(downloads: Path, changes: Path | None) -> Runtime:
     folder = downloads / "encoders" / _SMALL_ONNX_EXPORT
     files = [folder / "tokenizer.json", folder / "onnx" / "model.onnx"]
+    model = files[1].with_stem(adapter.digest(changes)) if changes else files[1]
+
+    def opened() -> Runtime:
+        if changes and not model.exists():
+            adapter.merge(files[1], changes, model)
+        return _open_onnx(files[0], model)
+
     if all(file.exists() for file in files):
         try:
-            return _open_onnx(*files)
+            return opened()
+        except RactgraphError:
+            raise
         except Exception:  # both libraries report a damaged file as a bare Exception
             log.warning("The stored encoder is damaged; fetching it again.")
+    model.unlink(missing_ok=True)
     from huggingface_hub import hf_hub_download
 
     log.info("Fetching the encoder %s (90 MB, once).", SMALL_ENCODER)
     for file in files:
         name = file.relative_to(folder).as_posix()
         hf_hub_download(_SMALL_ONNX_EXPORT, name, local_dir=folder, force_download=True)
-    return _open_onnx(*files)
+    return opened()
 
 
 def _open_onnx(tokenizer_file: Path, model_file: Path) -> Runtime:
