@@ -1,45 +1,46 @@
-"""Measure `--method graph` on each scenario, with a scorer that has not seen its domain.
+"""Measure `--method graph` on each scenario, with models that have not seen its domain.
 
-    python -m scripts.measure_accuracy DATA WORK [--ablation] [--plot FILE]
+    python -m scripts.measure_accuracy DATA WORK [--ablation]
 
-DATA holds the folders that the shipped scorer is trained on. WORK gets the scorer of each domain,
-as DOMAIN.json, and keeps it for the next run.
+DATA holds the folders that the shipped models are trained on. WORK gets an adapter, and the scorer
+of each domain as DOMAIN.json, and keeps them for the next run.
 """
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ractgraph
-from ractgraph.matching.graph import method
-from ractgraph.matching.graph.scorer import KINDS, Scorer
+from ractgraph.matching.graph.kinds import KINDS
 from ractgraph.matching.problem import Outcome
-from ractgraph.matching.resources import Resources
 from ractgraph.model.schema import Schema, Table
-from ractgraph.runs.evaluation.metrics import Figures, score_outcome, top_columns
-from ractgraph.runs.evaluation.scenario import Scenario, load_scenario
+from ractgraph.runs.evaluation.metrics import score_outcome, top_columns
+from ractgraph.runs.evaluation.scenario import Scenario
 from ractgraph.sources.keys import infer_keys
-from scripts.train_scorer import gather, problem_of, train
+from scripts.training.domains import MOST_COMPLETE, family_of
+from scripts.training.examples import problem_of
+from scripts.training.held_out import HeldOut, means, print_table
 
-FOLDERS = ("scenarios", "ddl", "pairs/valentine-fabricated")
-# The beginnings of the names of the scenarios and dumps that are left out together.
-DOMAINS = {
-    "retail": ("retail", "oc3-fo", "imdb-sakila", "co_oracle", "sakila", "pagila"),
-    "documents": ("purchase-orders",),
-    "health": ("cms-omop", "cprd", "mimic", "omop"),
-}
 COLUMNS = ("mrr", "f1", "precision", "recall", "best_f1", "table@1", "table@2", "table@3")
-BINS = np.array([0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1.01])
+BANDS = 5
+
+Change = Callable[[Scenario], dict[str, Schema]]
 
 
-def domain_of(scenario: str) -> str:
-    return next(domain for domain, names in DOMAINS.items() if scenario.startswith(names))
+def _stripped(strip: Callable[[Table], None], infer: bool = False) -> Change:
+    def change(scenario: Scenario) -> dict[str, Schema]:
+        schemas = {name: schema.model_copy(deep=True) for name, schema in scenario.schemas.items()}
+        for schema in schemas.values():
+            for table in schema.tables:
+                strip(table)
+            if infer:
+                infer_keys(schema.tables)
+        return schemas
+
+    return change
 
 
 def _no_foreign_keys(table: Table) -> None:
@@ -56,50 +57,73 @@ def _no_values(table: Table) -> None:
         column.samples, column.profile, column.masked = [], None, None
 
 
-def _stripped(scenario: Scenario, strip: Callable[[Table], None], infer: bool) -> Scenario:
-    schemas: dict[str, Schema] = {n: s.model_copy(deep=True) for n, s in scenario.schemas.items()}
-    for schema in schemas.values():
-        for table in schema.tables:
-            strip(table)
-        if infer:
-            infer_keys(schema.tables)
-    return replace(scenario, schemas=schemas)
+def _coded(scenario: Scenario) -> dict[str, Schema]:
+    """The source's names become `t1` and `c1`, and move to the start of their descriptions."""
+    source = scenario.schemas[next(iter(scenario.truth))[0]].model_copy(deep=True)
+    for letter, items in (("t", source.tables), ("c", source.columns())):
+        for number, item in enumerate(items):
+            item.description = ". ".join(filter(None, (item.name, item.description)))
+            item.name = f"{letter}{number}"
+    for table in source.tables:
+        table.primary_key, table.unique_keys, table.foreign_keys = [], [], []
+    return scenario.schemas | {source.name: source}
 
 
-def _row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|")
+CHANGES: dict[str, dict[str, Change]] = {
+    "mappings": {
+        "names replaced by codes": _coded,
+        "no descriptions": _stripped(_no_descriptions),
+    },
+    "scenarios": {
+        "no foreign keys": _stripped(_no_foreign_keys, infer=True),
+        "no foreign keys, none inferred": _stripped(_no_foreign_keys),
+        "no values": _stripped(_no_values),
+    },
+}
 
 
-def _summary(label: str, figures: list[Figures]) -> None:
-    means = {name: fmean(f[name] for f in figures) for name in ("mrr", "f1")}
-    _row(label, *(f"{f['mrr']:.2f} / {f['f1']:.2f}" for f in figures), *means.values())
-
-
-def reliability(runs: list[tuple[Scenario, Outcome]], plot: Path | None) -> None:
+def print_bands(name: str, runs: list[tuple[Scenario, Outcome]]) -> None:
+    """For each band of scores: its candidates, their mean score, and the share that is true."""
     scores, true = np.array(
         [
             (score, (source, target) in truth)
             for scenario, outcome in runs
             for direction, truth in scenario.truth.items()
-            if direction[0] < direction[1] or direction[::-1] not in scenario.truth
             for source, row in top_columns(scenario, outcome, direction).items()
             for target, score in row.items()
         ]
     ).T
-    high = true[scores >= 0.8]
-    print(f"\nOf {len(high)} pairs scored 0.8 or more, {high.mean():.1%} are true.")
-    if plot:
-        from matplotlib import pyplot
+    bands = (np.minimum(scores * BANDS, BANDS - 1).astype(int) == n for n in range(BANDS))
+    cells = (f"{b.sum()}: {scores[b].mean():.2f}, {true[b].mean():.2f} |" for b in bands if b.any())
+    print(f"| {name} |", *cells)
 
-        bins = [np.digitize(scores, BINS) == n for n in range(1, len(BINS))]
-        figure, axes = pyplot.subplots(figsize=(4.5, 4.2), layout="constrained")
-        axes.plot([0, 1], [0, 1], ":", color="grey")
-        axes.plot([scores[b].mean() for b in bins], [true[b].mean() for b in bins], "o-")
-        for members in bins:
-            place = scores[members].mean(), true[members].mean()
-            axes.annotate(f"{members.sum():,}", place, (3, -12), textcoords="offset points")
-        axes.set(xlabel="Score", ylabel="Share of pairs labelled as matches")
-        figure.savefig(plot, dpi=110)
+
+def measure(graph: ractgraph.Graph, held_out: HeldOut, folder: str, ablation: bool) -> None:
+    scenarios = held_out.scenarios(folder)
+
+    def run(change: Change = lambda s: s.schemas, without: str = "") -> dict[str, Outcome]:
+        problems = {origin: problem_of(graph, change(s)) for origin, s in scenarios.items()}
+        return {origin: held_out.run(origin, p, without) for origin, p in problems.items()}
+
+    def table(outcomes: dict[str, Outcome], names: tuple[str, ...]) -> dict[str, list[float]]:
+        figures = {origin: score_outcome(scenarios[origin], o) for origin, o in outcomes.items()}
+        return means((o.partition("/")[0], map(f.__getitem__, names)) for o, f in figures.items())
+
+    outcomes = run()
+    print_table((folder, *COLUMNS), table(outcomes, COLUMNS))
+    print("Thresholds:", sorted({outcome.threshold or 0 for outcome in outcomes.values()}))
+    for origin, outcome in outcomes.items():
+        labelled = {frozenset(direction) for direction in scenarios[origin].truth}
+        for pair, found in outcome.suggestions.items():
+            if frozenset(pair) not in labelled:
+                print(*pair, f"have no true match, and {len(found)} suggested")
+    for families in (*zip(MOST_COMPLETE), MOST_COMPLETE):
+        if runs := [(scenarios[n], o) for n, o in outcomes.items() if family_of(n) in families]:
+            print_bands(", ".join(families), runs)
+    for label, change in CHANGES[folder].items():
+        print_table((label, *COLUMNS[:2]), table(run(change), COLUMNS[:2]))
+    for kind in KINDS[:-1] if ablation else ():
+        print_table((f"without {kind}", *COLUMNS[:2]), table(run(without=kind), COLUMNS[:2]))
 
 
 def main() -> None:
@@ -109,46 +133,11 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--ablation", action="store_true", help="train without each evidence")
-    parser.add_argument("--plot", type=Path, help="a file for the reliability plot")
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    scenarios = [load_scenario(folder) for folder in sorted((args.data / "scenarios").iterdir())]
     with ractgraph.connect() as graph, threadpool_limits(1, "blas"):
-        examples = cache(lambda: gather(graph, [args.data / f for f in FOLDERS], method.ENCODER))
-
-        def run(scenario: Scenario, without: str = "") -> Outcome:
-            domain = domain_of(scenario.name)
-            file = args.work / f"{domain}{without and '-no-'}{without}.json"
-            if not file.exists():
-                others = [pair for pair in examples() if not pair[0].startswith(DOMAINS[domain])]
-                scorer = train(others, method.ENCODER, lambda f: f.partition(".")[0] != without)
-                file.write_text(scorer.model_dump_json())
-            options = ractgraph.MatchOptions(scorer=file)
-            problem = problem_of(graph, scenario.schemas)
-            return method.run(problem, options, Resources(graph.settings))
-
-        runs = [(scenario, run(scenario)) for scenario in scenarios]
-        figures = [score_outcome(*pair) for pair in runs]
-        _row("Scenario", *COLUMNS, "threshold")
-        for (scenario, _), found in zip(runs, figures, strict=True):
-            threshold = Scorer.load(args.work / f"{domain_of(scenario.name)}.json").threshold
-            _row(scenario.name, *(float(found[name]) for name in COLUMNS), threshold)
-        for scenario, outcome in runs:
-            for pair in sorted(outcome.suggestions.keys() - scenario.truth.keys()):
-                print(*pair, f"have no true match, and {len(outcome.suggestions[pair])} suggested")
-        reliability(runs, args.plot)
-
-        _row("MRR / F1", *(scenario.name for scenario in scenarios), "mean MRR", "mean F1")
-        _summary("everything", figures)
-        for label, strip, infer in (
-            ("no foreign keys", _no_foreign_keys, True),
-            ("no foreign keys, none inferred", _no_foreign_keys, False),
-            ("no descriptions", _no_descriptions, False),
-            ("no values", _no_values, False),
-        ):
-            _summary(label, [score_outcome(s, run(_stripped(s, strip, infer))) for s in scenarios])
-        for kind in KINDS if args.ablation else ():
-            _summary(f"without {kind}", [score_outcome(s, run(s, kind)) for s in scenarios])
+        held_out = HeldOut(graph, args.data, args.work)
+        for folder in CHANGES:
+            measure(graph, held_out, folder, args.ablation)
 
 
 if __name__ == "__main__":

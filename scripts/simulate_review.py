@@ -1,143 +1,114 @@
-"""Answer the review queue from the labels, and measure what the rest of the pairs gain.
+"""Measure what people's decisions gain, with the labels standing in for the people.
 
-    python -m scripts.simulate_review SCENARIOS WORK [--plot FILE]
+    python -m scripts.simulate_review DATA WORK
 
-WORK holds the scorers of scripts/measure_accuracy.py. F1 counts only the pairs not yet decided, and
-is compared with the first run's on those same pairs.
+DATA and WORK are those of scripts/measure_accuracy.py. It measures three things on DATA/mappings:
+earlier mappings to the same target, a short review, and a match after a full review.
 """
 
 import argparse
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 import ractgraph
-from ractgraph.matching.graph import method
 from ractgraph.matching.problem import Outcome, Problem, SchemaPair
-from ractgraph.matching.resources import Resources
-from ractgraph.model.records import ColumnPair, Decision
-from ractgraph.review.priority import most_informative
-from ractgraph.runs.evaluation.scenario import Name, Scenario, load_scenario
-from scripts.measure_accuracy import domain_of
-from scripts.train_scorer import problem_of
+from ractgraph.model.records import Decision
+from ractgraph.runs.evaluation.metrics import score_outcome
+from scripts.training import reviews
+from scripts.training.corpus import from_scenario
+from scripts.training.domains import family_of
+from scripts.training.examples import problem_of, problems
+from scripts.training.fabrication import Labelled, Pairs
+from scripts.training.held_out import HeldOut, means, print_table
 
-ROUND = 5
-DECISIONS = {"retail": 20, "health": 50}
-Pairs = set[tuple[Name, Name]]
-
-
-def _questions(outcome: Outcome, pair: SchemaPair) -> dict[tuple[int, int], float]:
-    """As the queue has them: the suggestions, and the best candidate of each other column."""
-    asked = {(match.source, match.target): match.score for match in outcome.suggestions[pair]}
-    matched = [{ends[side] for ends in asked} for side in (0, 1)]
-    for side, direction in enumerate((pair, (pair[1], pair[0]))):
-        ranking = outcome.rankings[direction]
-        for own, other in enumerate(ranking.columns[:, 0].tolist()):
-            if own not in matched[side]:
-                ends = (other, own) if side else (own, other)
-                asked[ends] = float(ranking.column_scores[own, 0])
-    return asked
+DECISIONS, ROUND = 30, 5
 
 
-def _next(problem: Problem, outcome: Outcome, made: list[Decision]) -> list[ColumnPair]:
-    pair = problem.directions[0]
-    uids = [problem.schemas[name].column_uids() for name in pair]
-    decided = {(decision.source_uid, decision.target_uid) for decision in made}
-    pairs = []
-    for (i, j), score in _questions(outcome, pair).items():
-        ends = {"source": uids[0][i], "target": uids[1][j]}
-        if tuple(ends.values()) not in decided:
-            parts = {
-                f"{side}_{part}": text
-                for side, uid in ends.items()
-                for part, text in zip(
-                    ("uid", "schema", "table", "column"), (uid, *uid.split(".")), strict=True
-                )
-            }
-            pairs.append(ColumnPair.model_validate(parts | {"score": score}))
-    return most_informative(pairs)[:ROUND]
+class Reviewer(NamedTuple):
+    held_out: HeldOut
+    origin: str
+    labelled: Labelled
+    problem: Problem
 
+    @property
+    def pair(self) -> SchemaPair:
+        return self.problem.directions[0]
 
-def gains(
-    scenario: Scenario, problem: Problem, options: ractgraph.MatchOptions, decisions: int
-) -> Iterator[float]:
-    """After each round, how far F1 has risen."""
-    resources, pair = Resources(ractgraph.Settings()), problem.directions[0]
-    source, target = (scenario.labelled_as[name] for name in pair)
-    named = {
-        uid: name
-        for side in pair
-        for uid, name in zip(
-            problem.schemas[side].column_uids(), scenario.labelled_as[side], strict=True
-        )
-    }
-    truth = set(scenario.truth[pair])
+    @property
+    def truth(self) -> Pairs:
+        return self.labelled.columns[self.pair]
 
-    def f1(outcome: Outcome, decided: Pairs) -> float:
-        answer = {(source[m.source], target[m.target]) for m in outcome.suggestions[pair]} - decided
-        return 2 * len(answer & truth) / max(1, len(answer) + len(truth - decided))
-
-    first = outcome = method.run(problem, options, resources)
-    made: list[Decision] = []
-    for _ in range(decisions // ROUND):
-        made += [
+    def match(self, decided: Pairs) -> Outcome:
+        a, b = (self.problem.schemas[name].column_uids() for name in self.pair)
+        made = [
             Decision(
-                source_uid=asked.source_uid,
-                target_uid=asked.target_uid,
-                verdict="accepted"
-                if (named[asked.source_uid], named[asked.target_uid]) in truth
-                else "rejected",
+                source_uid=a[i],
+                target_uid=b[j],
+                verdict="accepted" if (i, j) in self.truth else "rejected",
             )
-            for asked in _next(problem, outcome, made)
+            for i, j in sorted(decided)
         ]
-        steered = replace(problem, decisions=made)
-        outcome = method.run(steered, options, resources)
-        decided = {(named[d.source_uid], named[d.target_uid]) for d in made}
-        yield f1(outcome, decided) - f1(first, decided)
+        return self.held_out.run(self.origin, replace(self.problem, decisions=made))
 
+    def suggested(self, outcome: Outcome) -> reviews.Scores:
+        return {(m.source, m.target): m.score for m in outcome.suggestions[self.pair]}
 
-def cases(
-    folder: Path, work: Path
-) -> Iterator[tuple[str, Scenario, Problem, ractgraph.MatchOptions]]:
-    with ractgraph.connect() as graph:
-        for place in (folder / "retail", *sorted(folder.glob("*-omop"))):
-            scenario, domain = load_scenario(place), domain_of(place.name)
-            options = ractgraph.MatchOptions(scorer=work / f"{domain}.json")
-            for pair in combinations(sorted(scenario.schemas), 2):
-                schemas = {name: scenario.schemas[name] for name in pair}
-                yield domain, scenario, problem_of(graph, schemas), options
+    def questions(self, outcome: Outcome, decided: Pairs) -> list[tuple[int, int]]:
+        best = []
+        for way in (1, -1):
+            ranking = outcome.rankings[self.pair[::way]]
+            firsts = zip(ranking.columns[:, 0].tolist(), ranking.column_scores[:, 0], strict=True)
+            best.append({(i, j)[::way]: float(score) for i, (j, score) in enumerate(firsts)})
+        schemas = self.problem.schemas[self.pair[0]], self.problem.schemas[self.pair[1]]
+        return reviews.queue(schemas, self.suggested(outcome), best, decided)
+
+    def f1(self, outcome: Outcome, decided: Pairs) -> float:
+        answer, truth = self.suggested(outcome).keys() - decided, self.truth - decided
+        return 2 * len(answer & truth) / max(1, len(answer) + len(truth))
+
+    def review(self) -> tuple[list[float], list[float]]:
+        """The F1s around a short review, and the counts of suggestions around a full one."""
+        decided: Pairs = set()
+        first = outcome = self.match(decided)
+        for _ in range(DECISIONS // ROUND):
+            decided |= set(self.questions(outcome, decided)[:ROUND])
+            outcome = self.match(decided)
+        everything = set(self.suggested(first))
+        added = self.suggested(self.match(everything)).keys() - everything
+        return (
+            [self.f1(first, set()), self.f1(first, decided), self.f1(outcome, decided)],
+            [len(everything), len(added), len(added & self.truth)],
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("scenarios", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
-    curves: dict[str, list[list[float]]] = {domain: [] for domain in DECISIONS}
-    for domain, scenario, problem, options in cases(args.scenarios, args.work):
-        curves[domain].append([0, *gains(scenario, problem, options, DECISIONS[domain])])
-        print(*problem.directions[0], f"{curves[domain][-1][-1]:+.3f}")
-    for domain, found in curves.items():
-        print(domain, "mean", f"{np.mean(found, axis=0)[-1]:+.3f}")
-    if args.plot:
-        from matplotlib import pyplot
-
-        figure, panels = pyplot.subplots(1, 2, figsize=(8, 3.4), sharey=True, layout="constrained")
-        for axes, (domain, found) in zip(panels, curves.items(), strict=True):
-            made = range(0, DECISIONS[domain] + 1, ROUND)
-            axes.plot(made, np.transpose(found), color="lightgrey")
-            axes.plot(made, np.mean(found, axis=0), "o-", label="mean")
-            axes.axhline(0, color="grey", linestyle=":")
-            axes.set(title=domain, xlabel="Decisions", xticks=made)
-        panels[0].set_ylabel("Gain in F1 on the undecided pairs")
-        panels[0].legend()
-        figure.savefig(args.plot, dpi=110)
+    with ractgraph.connect() as graph, threadpool_limits(1, "blas"):
+        held_out = HeldOut(graph, args.data, args.work)
+        scenarios = held_out.scenarios("mappings")
+        corpus = [(origin, from_scenario(scenario)) for origin, scenario in scenarios.items()]
+        recalled, short, full = [], [], []
+        for (origin, labelled), informed in zip(corpus, problems(graph, corpus), strict=True):
+            plain = problem_of(graph, labelled.schemas)
+            if informed.earlier:
+                outcomes = map(partial(held_out.run, origin), (plain, informed))
+                figures = [score_outcome(scenarios[origin], outcome) for outcome in outcomes]
+                recalled.append((labelled.target, [f[n] for n in ("mrr", "f1") for f in figures]))
+            f1s, counts = Reviewer(held_out, origin, labelled, plain).review()
+            short.append((family_of(origin), f1s))
+            full.append((family_of(origin), counts))
+    print_table(("Target", "MRR", "with precedents", "F1", "with precedents"), means(recalled))
+    print_table(("Family", "F1", "on the undecided", f"after {DECISIONS} decisions"), means(short))
+    print_table(("A scenario of", "suggestions", "added after all", "true"), means(full))
 
 
 if __name__ == "__main__":

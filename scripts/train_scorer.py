@@ -8,49 +8,43 @@ scripts/measure_pairs.py reads them, or folders of SQL files to fabricate pairs 
 
 import argparse
 from collections.abc import Callable, Sequence
-from copy import deepcopy
-from itertools import permutations
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 import ractgraph
 from ractgraph.matching.graph import method
-from ractgraph.matching.graph.pairing import begin
 from ractgraph.matching.graph.scorer import Scorer
-from ractgraph.matching.problem import Problem
 from ractgraph.matching.resources import Resources
-from ractgraph.model.schema import Schema
 from ractgraph.plumbing.progress import track
-from ractgraph.store.views import trial_views
 from scripts.training.corpus import corpus
-from scripts.training.fitting import Example, best_threshold, fit_stages
-
-Examples = Sequence[tuple[str, Example]]  # each after the name of its origin
-
-
-def problem_of(graph: ractgraph.Graph, schemas: dict[str, Schema]) -> Problem:
-    directions = list(permutations(sorted(schemas), 2))
-    return Problem(schemas, directions, trial_views(graph, schemas.values()))
+from scripts.training.corrections import fit_corrections
+from scripts.training.examples import Example, example_of, problems, unscored
+from scripts.training.fitting import best_threshold, fit_stages
 
 
-def gather(graph: ractgraph.Graph, folders: list[Path], encoder: str) -> Examples:
+def gather(graph: ractgraph.Graph, folders: list[Path], encoder: str) -> list[Example]:
     options, resources = ractgraph.MatchOptions(encoder=encoder), Resources(graph.settings)
-    examples, found = [], list(corpus(folders))
-    for origin, labelled in track(found, "Gathering evidence", len(found)):
-        tasks = method.prepare(problem_of(graph, labelled.schemas), options, resources)
-        examples.append((origin, Example(labelled, {p: begin(t) for p, t in tasks.items()})))
-    return examples
+    found = list(corpus(folders))
+    posed = track(problems(graph, found), "Gathering evidence", len(found))
+    return [
+        example_of(origin, labelled, problem, options, resources)
+        for (origin, labelled), problem in zip(found, posed, strict=True)
+    ]
 
 
 def train(
-    examples: Examples, encoder: str, wanted: Callable[[str], bool] = lambda feature: True
+    examples: Sequence[Example], encoder: str, wanted: Callable[[str], bool] = lambda feature: True
 ) -> Scorer:
-    scored = [Example(example.labelled, deepcopy(example.pairings)) for _, example in examples]
+    scored = unscored(examples)
     stages = fit_stages(scored, wanted)
-    origins = sorted({origin for origin, _ in examples})
+    threshold = best_threshold(scored)
     return Scorer(
-        encoder=encoder, trained_on=origins, threshold=best_threshold(scored), stages=stages
+        encoder=encoder,
+        trained_on=sorted({example.origin.partition("/")[0] for example in examples}),
+        threshold=threshold,
+        stages=stages,
+        corrections=fit_corrections(scored, threshold),
     )
 
 

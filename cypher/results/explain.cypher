@@ -24,4 +24,5 @@ CALL (a, outwards, inwards) {
   RETURN r, b
 }
 RETURN b.uid AS uid, b.schema AS schema, type(r) AS type, startNode(r) = a AS outgoing,
-       properties(r) AS edge
+       properties(r) AS edge,
+       [v IN a.samples WHERE v IN b.samples AND coalesce(a.masked, b.masked) IS NULL] AS shared

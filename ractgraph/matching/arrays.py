@@ -4,6 +4,8 @@ A list of pairs is two arrays of positions, of equal length. `groups` gives each
 a number from 0.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,7 @@ Flags = NDArray[np.bool_]
 
 _KEY_BITS = 32
 _PAIRS_PER_BLOCK = 2048
+_LISTS_PER_BLOCK = 4096
 _PRODUCT_IS_FASTER = 40  # than gathering rows, up to this many cells for each pair wanted
 
 
@@ -44,6 +47,18 @@ def ranges(starts: Indices, stops: Indices) -> tuple[Indices, Indices]:
     lengths = stops - starts
     owners = np.repeat(np.arange(len(starts)), lengths)
     return owners, np.arange(len(owners)) + (starts - lengths.cumsum() + lengths)[owners]
+
+
+def joined(left: Indices, right: Indices) -> tuple[Indices, Indices]:
+    """The positions of every two equal numbers, one from each list.
+
+    >>> joined(np.array([7, 3, 5]), np.array([5, 7, 7]))
+    (array([0, 0, 2]), array([1, 2, 0]))
+    """
+    order = np.argsort(right, kind="stable")
+    starts, stops = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
+    in_left, places = ranges(starts, stops)
+    return in_left, order[places]
 
 
 def group_sum(groups: Indices, values: Floats, count: int = 0) -> Floats:
@@ -106,12 +121,25 @@ def best_of_groups(groups: Indices, values: Floats, count: int, width: int) -> I
 
 def find(keys: Indices, wanted: Indices) -> Indices:
     """Positions in the sorted `keys`, or -1."""
+    if not len(keys):
+        return np.full(wanted.shape, -1)
     places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return np.where(keys[places] == wanted, places, -1)
 
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+def sum_rows(vectors: Floats, lists: Sequence[Sequence[int]]) -> Floats:
+    """For each list of positions, the sum of those vectors."""
+    total = np.zeros((len(lists), vectors.shape[1]), np.float32)
+    for start in range(0, len(lists), _LISTS_PER_BLOCK):
+        block = lists[start : start + _LISTS_PER_BLOCK]
+        for place in range(max(map(len, block))):
+            rows = [i for i, listed in enumerate(block) if len(listed) > place]
+            total[start:][rows] += vectors[[block[i][place] for i in rows]]
+    return total
 
 
 def cosines(a: Floats, b: Floats, rows: Indices, columns: Indices) -> Floats:

@@ -22,6 +22,9 @@ class Problem:
     directions: list[SchemaPair]  # (source, target), each to be ranked
     views: dict[str, list[View]]
     decisions: Sequence[Decision] = ()  # those that stand
+    # Stored schemas outside the problem that have accepted matches with one inside it.
+    earlier: Sequence[Schema] = ()
+    target: str | None = None  # where a person has named one
 
     @cached_property
     def feedback(self) -> dict[SchemaPair, Feedback]:

@@ -9,6 +9,7 @@ from ractgraph.model.records import Run
 from ractgraph.store import Graph, Transaction, names, runs
 
 _NEGLIGIBLE = 0.05
+_MOST_LISTED = 4
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Explanation:
     reason: str | None = None
     runner_up: str | None = None  # the column's best other candidate in that schema
     runner_up_score: float | None = None
+    shared_samples: list[str] = field(default_factory=list)
+    precedents: list[str] = field(default_factory=list)  # accepted for either, in other schemas
     evidence: list[Evidence] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)  # all but `evidence`, in sentences
 
@@ -48,6 +51,7 @@ def _explain(tx: Transaction, column: str, other: str | None) -> list[Explanatio
     rows = tx.run("results/explain", uid=source.uid, other=target and target.uid)
     for row in sorted(rows, key=lambda row: row["outgoing"]):
         found = rivals[row["schema"]].setdefault(row["uid"], Explanation(source.uid, row["uid"]))
+        found.shared_samples = row["shared"] or []
         if row["type"] == "CANDIDATE":
             run = current[frozenset((source.schema, row["schema"]))]
             _add_candidate(found, row["edge"], run, row["outgoing"])
@@ -75,6 +79,8 @@ def _explain(tx: Transaction, column: str, other: str | None) -> list[Explanatio
     for schema, pair in chosen:
         if rival := next((p for p in ranked.get(schema, []) if p is not pair), None):
             pair.runner_up, pair.runner_up_score = rival.target_uid, rival.score
+        earlier = tx.run("results/precedents", uid=source.uid, other=pair.target_uid)
+        pair.precedents = [row["uid"] for row in earlier]
         pair.summary = _sentences(pair, current.get(frozenset((source.schema, schema))))
     return [pair for _, pair in chosen]
 
@@ -98,6 +104,11 @@ def _add_match(found: Explanation, edge: dict[str, Any], edge_type: str) -> None
         found.score = edge["score"]
 
 
+def _first(items: list[str]) -> str:
+    more = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
 def _sentences(pair: Explanation, run: Run | None) -> list[str]:
     status = (pair.status or "not suggested").capitalize() + (f", {pair.kind}" if pair.kind else "")
     sentences = [f"{status}. {pair.reason or ''}".strip()]
@@ -114,6 +125,10 @@ def _sentences(pair: Explanation, run: Run | None) -> list[str]:
         sentences.append(f"{pair.part} holds a part of the other column.")
     if pair.path:
         sentences.append(f"Join path: {' > '.join(pair.path)}.")
+    if pair.shared_samples:
+        sentences.append(f"Samples in both: {_first(pair.shared_samples)}.")
+    if pair.precedents:
+        sentences.append(f"Accepted in other mappings: {_first(pair.precedents)}.")
     if pair.runner_up:
         role = "Runner-up" if (pair.score or 0) >= (pair.runner_up_score or 0) else "Ahead of it"
         score = "" if pair.runner_up_score is None else f", at {pair.runner_up_score:.2f}"

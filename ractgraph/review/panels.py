@@ -81,8 +81,6 @@ class Panels:
             lines.append(self.line(f"{option.column.name} also matches {taken}.", "yellow"))
         if found:
             verdict, *more = found.summary
-            if found.evidence and found.reason:  # which would say the same twice
-                verdict = verdict.removesuffix(found.reason)
             lines.append(self.line(verdict))
             lines += (
                 Text(f"{part.weight:+.1f} ", "green" if part.weight > 0 else "red")

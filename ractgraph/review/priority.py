@@ -18,13 +18,17 @@ def most_informative(candidates: list[ColumnPair]) -> list[ColumnPair]:
         if pair.status in ("accepted", "rejected"):
             decided.add(ends)
     undecided = sorted((pair for ends, pair in pairs.items() if ends not in decided), key=_doubt)
+    # An answer on `id ~ remote_id` teaches the same for every table that has the two.
+    alike = Counter((pair.source_column, pair.target_column) for pair in undecided)
     asked: Counter[object] = Counter()
     worth = []
     for pair in reversed(undecided):
         tables = (pair.source_schema, pair.source_table), (pair.target_schema, pair.target_table)
         names = pair.source_column, pair.target_column
         topics = (frozenset(tables), names, pair.source_uid, pair.target_uid)
-        worth.append((_doubt(pair) * _REPEAT ** sum(asked[topic] for topic in topics), pair))
+        worth.append(
+            (_doubt(pair) * alike[names] * _REPEAT ** sum(asked[topic] for topic in topics), pair)
+        )
         asked.update(topics)
     return [pair for _, pair in sorted(worth, key=lambda item: -item[0])]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import Decision
 from ractgraph.model.schema import Schema
+from ractgraph.runs.precedents import Precedents
 
 
 def fingerprint(
@@ -22,3 +23,9 @@ def fingerprint(
         times = [f.stat().st_mtime_ns for f in files if f.is_file() and f.suffix != ".pyc"]
         digest.update(repr(sorted(times)).encode())
     return digest.hexdigest()
+
+
+def precedents_digest(precedents: Precedents) -> str:
+    schemas = [(schema.name, schema.ingested) for schema in precedents.schemas]
+    matches = sorted(decision.subject for decision in precedents.decisions)
+    return sha256(repr((schemas, matches)).encode()).hexdigest()

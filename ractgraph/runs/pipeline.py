@@ -1,7 +1,7 @@
 """The whole job: sources into the graph, views out of it, a method, and its results back in."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from time import perf_counter
@@ -16,7 +16,7 @@ from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import ColumnPair, Run, standing
 from ractgraph.model.schema import Schema
 from ractgraph.plumbing.garbage import collecting_seldom
-from ractgraph.runs.fingerprint import fingerprint
+from ractgraph.runs.precedents import precedents
 from ractgraph.runs.solving import Job, solve, warm_up
 from ractgraph.sources import ReadOptions
 from ractgraph.store import Graph, Transaction, decisions, results, runs
@@ -50,6 +50,29 @@ def match(
     A name that is also a path means the path, unless it is written as `stored:NAME`.
     Raises ConfirmationNeeded, unless `yes`, where reading a source again drops decided columns.
     """
+    return _match(graph, inputs, target, options, read, yes)
+
+
+@collecting_seldom()
+def repeat(graph: Graph, run: Run, names: Collection[str]) -> MatchResult:
+    """Match with a run's settings, if these schemas or the decisions between them have changed.
+
+    New precedents alone don't count, or each decision would have all of a target's sources ranked.
+    """
+    inputs = [STORED + name for name in sorted(names)]
+    target = run.target if run.target in names else None
+    return _match(graph, inputs, target, MatchOptions(**run.settings), heed_precedents=False)
+
+
+def _match(
+    graph: Graph,
+    inputs: Sequence[Input],
+    target: str | None,
+    options: MatchOptions | None,
+    read: ReadOptions | None = None,
+    yes: bool = False,
+    heed_precedents: bool = True,
+) -> MatchResult:
     start = perf_counter()
     options = options or graph.settings.match
     with graph.writer():
@@ -64,7 +87,7 @@ def match(
         schemas = _load(graph, names, [schema for schema, _ in saved])
         job = _job(graph, "match", schemas, directions, target, options)
         job.times["ingest"] = perf_counter() - start
-        run = graph.read(lambda tx: _still_current(tx, job))
+        run = graph.read(lambda tx: _still_current(tx, job, heed_precedents))
         reused = run is not None
         run = run or solve(graph, job)
         matches = graph.read(lambda tx: results.matches_among(tx, names, None, target))
@@ -134,16 +157,19 @@ def _job(
     target: str | None,
     options: MatchOptions,
 ) -> Job:
-    held = standing(graph.read(decisions.history))
-    held = [d for d in held if d.topic == "match" and d.schemas <= schemas.keys()]
-    digest = fingerprint(schemas.values(), target, options, held)
-    return Job(command, schemas, directions, target, options, held, digest)
+    held = [d for d in standing(graph.read(decisions.history)) if d.topic == "match"]
+    own = [d for d in held if d.schemas <= schemas.keys()]
+    job = Job(command, schemas, directions, target, options, own)
+    if command == "match" and options.method == "graph":
+        stored = graph.read(store.stored)
+        job.precedents = precedents(held, schemas.keys(), target, stored)
+    return job
 
 
-def _still_current(tx: Transaction, job: Job) -> Run | None:
+def _still_current(tx: Transaction, job: Job, heed_precedents: bool) -> Run | None:
     current = runs.current(tx)
     run = current.get(job.directions[0])
-    same = run and run.command == job.command and run.fingerprint == job.fingerprint
+    same = run and run.command == job.command and job.is_as(run.fingerprint, heed_precedents)
     if run and same and all(current.get(direction) == run for direction in job.directions):
         return run if runs.is_whole(tx, run) else None
     return None

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Literal
 
@@ -10,8 +11,11 @@ from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import Decision, Run
 from ractgraph.model.schema import Schema
 from ractgraph.overlap import keep_comparable_sketches
+from ractgraph.runs.fingerprint import fingerprint, precedents_digest
+from ractgraph.runs.precedents import Precedents
 from ractgraph.settings import Settings
 from ractgraph.store import Graph, runs
+from ractgraph.store import schemas as store
 from ractgraph.store.views import views
 
 if TYPE_CHECKING:
@@ -26,8 +30,18 @@ class Job:
     target: str | None
     options: MatchOptions
     decisions: list[Decision]
-    fingerprint: str
+    precedents: Precedents = field(default_factory=lambda: Precedents([], []))
     times: dict[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        own = fingerprint(self.schemas.values(), self.target, self.options, self.decisions)
+        return f"{own} {precedents_digest(self.precedents)}"
+
+    def is_as(self, other: str, heed_precedents: bool) -> bool:
+        """Whether a run with that fingerprint had the same to do."""
+        parts = 2 if heed_precedents else 1
+        return self.fingerprint.split()[:parts] == other.split()[:parts]
 
 
 def warm_up(settings: Settings, options: MatchOptions) -> None:
@@ -51,7 +65,11 @@ def solve(graph: Graph, job: Job, skip: Collection[frozenset[str]] = ()) -> Run:
             found = graph.read(
                 lambda tx: {n: views(tx, n, options.direction, options.depth) for n in job.schemas}
             )
-        problem = Problem(job.schemas, job.directions, found, job.decisions)
+        with resources.stage("recall"):
+            names = [schema.name for schema in job.precedents.schemas]
+            earlier = graph.read(lambda tx: [store.load(tx, name) for name in names])
+        held = [*job.decisions, *job.precedents.decisions]
+        problem = Problem(job.schemas, job.directions, found, held, earlier, job.target)
         outcome = matcher(options).run(problem, options, resources)
     if job.command == "train":
         outcome = _tables_only(outcome, skip)

@@ -4,10 +4,8 @@ import logging
 from collections.abc import Iterator
 from threading import Event
 
-from ractgraph.catalog.inputs import STORED
 from ractgraph.errors import RactgraphError
-from ractgraph.model.options import MatchOptions
-from ractgraph.runs.pipeline import MatchResult, match
+from ractgraph.runs.pipeline import MatchResult, match, repeat
 from ractgraph.runs.solving import warm_up
 from ractgraph.store import Graph, runs
 from ractgraph.store import schemas as store
@@ -52,8 +50,5 @@ def _rematch(graph: Graph) -> list[MatchResult]:
             names = {name for d, other in current.items() if other.id == run.id for name in d}
             if run.id == list(repeated)[-1]:
                 names |= uncovered
-            options = MatchOptions(**run.settings)
-            target = run.target if run.target in names else None
-            inputs = [STORED + name for name in sorted(names)]
-            results.append(match(graph, *inputs, target=target, options=options))
+            results.append(repeat(graph, run, names))
         return results

@@ -1,21 +1,22 @@
 """The labelled schemas that the `graph` method's scorer learns from."""
 
+import csv
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from random import Random
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Schema
-from ractgraph.runs.evaluation.scenario import Scenario, column_names, load_scenario
+from ractgraph.runs.evaluation.scenario import Name, Scenario, column_names, load_scenario
 from ractgraph.sources import ReadOptions, read_schema
 from scripts.measure_pairs import TablePair, load_pair, pair_folders
 from scripts.training.fabrication import Labelled, Pairs, fabricate
 from scripts.training.world import world_of, written_worlds
 
-DESIGNS_PER_WORLD = 12
+DESIGNS_PER_WORLD = 8
 DESIGNS_PER_DUMP = 4
 # For values that become the rows of other schemas, which are masked in their turn.
 UNMASKED = ReadOptions(allow=("*",))
@@ -33,9 +34,25 @@ def read_dumps(folder: Path) -> dict[str, Schema]:
     return schemas
 
 
-def from_scenario(scenario: Scenario) -> Labelled:
+def scenario_folders(folder: Path) -> dict[str, Path]:
+    """Those inside, or inside its families' folders, by names such as `erp/sap_sales-cortex`."""
+    found = sorted([*folder.glob("*/scenario.toml"), *folder.glob("*/*/scenario.toml")])
+    return {file.parent.relative_to(folder).as_posix(): file.parent for file in found}
+
+
+def _doubts(file: Path) -> list[tuple[Name, ...]]:
+    """The pairs that a file in the form of matches.csv lists, if there is one."""
+    if not file.exists():
+        return []
+    rows = list(csv.reader(file.read_text("utf-8").lower().splitlines()))[1:]
+    return [((a, b, c), (x, y, z)) for a, b, c, x, y, z, *_ in rows]
+
+
+def from_scenario(scenario: Scenario, doubts: Sequence[tuple[Name, ...]] = ()) -> Labelled:
     """Where the labels name a key in place of the foreign keys to it, those stay unlabelled."""
     labelled = Labelled(scenario.schemas, {}, real=True)
+    if len(scenario.truth) == 1:
+        [(_, labelled.target)] = scenario.truth
     named, holders = {}, defaultdict(list)
     for name, schema in scenario.schemas.items():
         named |= {column: i for i, column in enumerate(column_names(schema))}
@@ -48,7 +65,12 @@ def from_scenario(scenario: Scenario) -> Labelled:
         }
         matches = labelled.columns[a, b] = {(named[x], named[y]) for x, y in truth}
         folded = {(i, j) for x, y in truth for i in holders[x] for j in holders[y]}
-        labelled.unsure[a, b] = folded - matches
+        doubtful = {
+            (named[x], named[y])
+            for x, y in map(sorted, doubts)
+            if x in named and y in named and (x[0], y[0]) == (a.lower(), b.lower())
+        }
+        labelled.unsure[a, b] = (folded | doubtful) - matches
         labelled.tables[a, b] = _aligned(scenario.schemas[a], scenario.schemas[b], matches)
     return labelled
 
@@ -87,8 +109,10 @@ def corpus(folders: list[Path]) -> Iterator[tuple[str, Labelled]]:
     for folder in folders:
         if not folder.is_dir():
             raise RactgraphError(f"{folder} is not a folder.")
-        if scenarios := sorted(folder.glob("*/scenario.toml")):
-            yield from ((s.parent.name, from_scenario(load_scenario(s.parent))) for s in scenarios)
+        if scenarios := scenario_folders(folder):
+            for origin, place in scenarios.items():
+                doubts = _doubts(folder.with_name("unsure") / f"{place.name}.csv")
+                yield origin, from_scenario(load_scenario(place), doubts)
         elif any(folder.glob("*/matches.csv")):
             yield from ((folder.name, from_pair(load_pair(p))) for p in pair_folders(folder))
         else:

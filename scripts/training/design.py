@@ -155,9 +155,10 @@ class Designer:
 
     def _field(self, plan: Plan, attribute: Attribute) -> Field:
         name = self._usual(attribute.names)
-        meaning = (
-            f"{self.choice(attribute.names)} of the {self.choice(self.world[plan.entity].names)}"
-        )
+        other, table = self.choice(attribute.names), self.choice(self.world[plan.entity].names)
+        meaning = f"{other} of the {table}"
+        if attribute.description and self.style.writes_prose:
+            meaning = attribute.description
         if " " not in name and self.chance(self.style.qualify):
             name = f"{plan.name.split()[-1]} {name}"
         facts = frozenset([f"{plan.entity}.{attribute.names[0]}"])

@@ -29,6 +29,7 @@ class Labelled:
     tables: dict[SchemaPair, Pairs] = field(default_factory=dict)  # where they are known
     unsure: dict[SchemaPair, Pairs] = field(default_factory=dict)  # column pairs not to learn from
     real: bool = False  # a scenario, labelled by people
+    target: str | None = None  # where the labels go from one source to one target
 
 
 def fabricate(world: World, stranger: World, seed: int) -> Labelled:
@@ -36,28 +37,30 @@ def fabricate(world: World, stranger: World, seed: int) -> Labelled:
     random = Random(seed)
     flat = random.random() < 0.15
     same_rows = random.random() < (0.7 if flat else 0.2)
+    renamed = random.random() < 0.15  # as a staging layer is: nearly every column has its match
     core = _connected(world, random, 3 if flat else _MOST_ENTITIES)
     designs = {}
     for name in "abcd"[: 2 if flat else random.choice([2, 2, 3, 3, 4])]:
         style = Style(random)
+        style.writes_prose = name == "a"
         if flat:
             style.nested, style.rows = (
                 False,
                 random.choice([0, 60, 60, 60]) if not same_rows else 60,
             )
-        keep = random.uniform(0.45, 0.95)
-        share = 1 if flat else random.uniform(0.5, 1)
+        keep = 1 if renamed else random.uniform(0.45, 0.95)
+        share = 1 if flat or renamed else random.uniform(0.5, 1)
         entities = [label for label in core if random.random() < share] or core
         related = name == "a" or flat or random.random() < 0.92
+        is_file = name == "b" and related and random.random() < 0.2
         plans = []
         if related:
-            merge = 1 if flat else random.choice([0, 0, 0.1, 0.3])
+            merge = 1 if flat or is_file else random.choice([0, 0, 0.1, 0.3])
             extras = [a for entity in stranger.values() for a in entity.attributes if not a.key]
-            plans = Designer(world, style, keep, extras["abcd".index(name) :: 4]).design(
-                entities, merge
-            )
-        if flat:
-            plans = [max(plans, key=lambda plan: len(plan.fields))]
+            own_extras = [] if renamed else extras["abcd".index(name) :: 4]
+            plans = Designer(world, style, keep, own_extras).design(entities, merge)
+        if flat or is_file:
+            plans = [_export(plans, random)]
         elif not related or random.random() < 0.25:
             others = _connected(stranger, random, random.randint(2, 5) if related else 9)
             plans += _apart(Designer(stranger, style, keep).design(others, 0.1), name)
@@ -77,6 +80,13 @@ def label(
         labelled.columns[a, b] = _sharing(built[a][1], built[b][1])
         labelled.tables[a, b] = _sharing(built[a][2], built[b][2])
     return labelled
+
+
+def _export(plans: list[Plan], random: Random) -> Plan:
+    """The widest table as a file of its own, whose name may say nothing."""
+    plan = max(plans, key=lambda plan: len(plan.fields))
+    plan.name = random.choice([plan.name, plan.name, "data", "export", "sheet", "list"])
+    return plan
 
 
 def _sharing(a: list[frozenset[str]], b: list[frozenset[str]]) -> Pairs:
@@ -194,7 +204,7 @@ def _values(item: Field, style: Style, rows_seed: str | None) -> list[str | None
         return [str(first + i) for i in range(style.rows)]
     fact = min(item.facts, default="")
     habits = f"{rows_seed}{fact}" if rows_seed or style.chance(0.3) else str(random.random())
-    make = maker(item.kind, habits)
+    make = maker("unix" if style.unix_times and item.kind == "time" else item.kind, habits)
     if not rows_seed:
         return [make(random) for _ in range(style.rows)]
     rows = Random(habits)

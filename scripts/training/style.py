@@ -38,10 +38,13 @@ class Style:
         self.bare_key = self.chance(0.3)
         self.bare_links = self.chance(0.1)
         self.nested = self.chance(0.12)
-        self.declares_keys = not self.nested and self.chance(0.85)
+        self.declares_keys = not self.nested and self.chance(0.8)
         self.types = choice(["exact"] * 4 + ["coarse", "coarse", "none"])
         self.describes = choice([0, 0, 0, 0.5, 1, 1])
         self.rows = choice([0, 0, 0, 5, 20, 60])
+        # Two designers must not both copy a world's descriptions, or equal texts give it away.
+        self.writes_prose = False
+        self.unix_times = self.chance(0.15)
         self._mangled: dict[str, str] = {}
 
     def chance(self, probability: float) -> bool:
@@ -54,6 +57,7 @@ class Style:
         return "_".join(words) if self.case == "snake" else "".join(words).upper()
 
     def type(self, kind: str) -> str:
+        kind = "count" if self.unix_times and kind in ("time", "flag") else kind
         exact = next((name for name, kinds in _TYPES.items() if kind in kinds), "VARCHAR(80)")
         coarse = {"I": "NUMBER", "B": "CHAR(1)", "T": "DATE"}.get(exact[0], exact)
         return {"exact": exact, "coarse": coarse.replace("DECIMAL(10,2)", "NUMBER")}.get(

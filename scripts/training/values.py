@@ -1,7 +1,7 @@
 """Made-up values for the columns of fabricated schemas."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from random import Random
 
@@ -64,6 +64,7 @@ def maker(kind: str, seed: str) -> Maker:
         "flag": lambda r: r.choice(truths),
         "date": lambda r: moment(r).strftime(date_format),
         "time": lambda r: moment(r).strftime("%Y-%m-%d %H:%M:%S"),
+        "unix": lambda r: str(int(moment(r).replace(tzinfo=UTC).timestamp())),
         "year": lambda r: str(moment(r).year),
         "month": lambda r: str(r.randint(1, 12)),
         "day": lambda r: str(r.randint(1, 28)),

@@ -11,7 +11,7 @@ _LEAST_DEVIATION = 0.03  # below it, differences between tables are noise
 _STANDING_RANGE = -3, 4
 _MOST_SHARED = 3  # the root of a number of matching columns
 _FAR_JOIN_DISCOUNT = 0.8
-_LONGEST_CHAIN = 3  # joins
+LONGEST_CHAIN = 3  # joins
 _PASSED_TO_COLUMNS = (
     *("tables.name", "tables.shared", "tables.poles_fit", "tables.cover_most"),
     *("tables.topic", "tables.about", "tables.centred"),
@@ -109,6 +109,7 @@ def of_tables(pairing: Pairing) -> Features:
     entity_cells = grid.locate(x, y)
     keys = (x >= 0) & (y >= 0)
     entity = np.where(entity_cells >= 0, belief[entity_cells], 0)
+    is_lone = min(pairing.a.table_count, pairing.b.table_count) == 1
     by_cell = {
         "tables.aligned": belief,
         "tables.aligned_odds": log_odds(belief),
@@ -116,9 +117,11 @@ def of_tables(pairing: Pairing) -> Features:
         "tables.lookup": lookup * free,
         "tables.detail": detail * free,
         "tables.far_lookup": far * free,
-        "tables.chain": grid.chained(belief, _LONGEST_CHAIN),
+        "tables.chain": grid.chained(belief, LONGEST_CHAIN),
         "tables.joined": np.maximum(lookup, detail),
         "tables.reach": log_odds(reach),
+        # A lone table has no others to keep things apart in, so it may hold any table's columns.
+        "tables.lone": np.full(len(belief), is_lone, np.float32),
     }
     by_cell |= {name: pairing.tables.features[name] for name in _PASSED_TO_COLUMNS}
     return {name: values[cells] for name, values in by_cell.items()} | {

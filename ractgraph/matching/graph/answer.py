@@ -21,7 +21,6 @@ from ractgraph.matching.arrays import (
 from ractgraph.matching.graph.holistic import Forecast
 from ractgraph.matching.graph.layout import Layout
 from ractgraph.matching.graph.pairing import Pairing
-from ractgraph.matching.graph.scorer import EVIDENCE
 from ractgraph.matching.problem import Alignment, Suggestion, View
 from ractgraph.matching.ranking import ColumnScores, Ranked, TableScores, rank, tables_listed
 from ractgraph.matching.search import as_pairs, nearest
@@ -29,9 +28,11 @@ from ractgraph.matching.table_model.network import sigmoid
 
 _ALIGNED = 0.5  # the belief from which two tables are counterparts
 _FAR_BEHIND = 2.3  # log-odds: a tenth of the odds
+_BEHIND_IN_TABLE = 1.0  # a column seldom has two matches in one table
 _RULED_OUT = -50.0  # log-odds
-_NOTABLE = 0.4  # log-odds, from which a kind of evidence is named in a reason
-_MOST_REASONS = 3
+# In log-odds, what a new suggestion needs above the threshold once all the others are decided.
+_MARGIN_AFTER_REVIEW = 1.8
+_LATENESS = 4  # halfway through a review, it needs a sixteenth of that
 _MODEL_WEIGHT = 0.002  # the holistic model only orders the tables that the columns leave tied
 _SHARED_MATCH_WEIGHT = 0.02  # likewise a match, among tables of much the same belief
 
@@ -44,9 +45,32 @@ def contenders(pairing: Pairing) -> Flags:
     """
     level, wholes = pairing.columns, pairing.wholes()
     odds = np.where(level.verdicts == 0, _RULED_OUT, level.odds)
-    x, y = (group_max(end, odds, floor=_RULED_OUT)[end] - odds for end in (pairing.i, pairing.j))
-    near = ((x < _FAR_BEHIND) | wholes[0]) & ((y < _FAR_BEHIND) | wholes[1])
+
+    def behind(groups: Indices) -> Floats:
+        return group_max(groups, odds, floor=_RULED_OUT)[groups] - odds
+
+    near = np.ones(len(odds), bool)
+    for end, in_table, whole in zip((pairing.i, pairing.j), pairing.in_table, wholes, strict=True):
+        near &= ((behind(end) < _FAR_BEHIND) & (behind(in_table) < _BEHIND_IN_TABLE)) | whole
     return np.asarray((near & (level.verdicts != 0)) | (level.verdicts == 1))
+
+
+def suggestible(pairing: Pairing, threshold: float) -> Flags:
+    """A pair that only decisions have raised needs a higher score, the further the review is.
+
+    Rejecting a suggestion must not merely bring up the next guess: a review has to end.
+    """
+    passing: Flags = (pairing.columns.belief() >= threshold) & contenders(pairing)
+    if not pairing.is_reviewed:
+        return passing
+    before = pairing.before
+    known = (before.columns.belief() >= threshold) & contenders(before)
+    still_open = known & passing & np.isnan(pairing.columns.verdicts)
+    progress = 1 - still_open.sum() / known.sum() if known.any() else 0
+    is_sure = (
+        sigmoid(pairing.columns.odds - _MARGIN_AFTER_REVIEW * progress**_LATENESS) >= threshold
+    )
+    return np.asarray(passing & (known | is_sure | (pairing.columns.verdicts == 1)))
 
 
 def _table_scores(
@@ -114,18 +138,6 @@ class _Joins:
         return paths[0] if paths else None
 
 
-def _reason(evidence: list[float]) -> str:
-    """Such as: "The names go together; the tables correspond; but the types or values differ." """
-    order = sorted(range(len(evidence)), key=lambda kind: -evidence[kind])
-    pros = [
-        EVIDENCE[kind][1] for kind in sorted(order[:_MOST_REASONS]) if evidence[kind] > _NOTABLE
-    ]
-    text = "; ".join(pros or [EVIDENCE[order[0]][1]])
-    if evidence[order[-1]] < -_NOTABLE:
-        text += f"; but {EVIDENCE[order[-1]][2]}"
-    return f"{text[0].upper()}{text[1:]}."
-
-
 def answer(
     pairing: Pairing, suggested: Flags, names: tuple[str, str]
 ) -> tuple[list[Suggestion], list[Alignment]]:
@@ -164,7 +176,7 @@ def answer(
                 int(pairing.j[pair]),
                 float(belief[pair]),
                 "direct" if aligned[cell] else "contextual",
-                _reason(pairing.columns.evidence[pair].tolist()),
+                "",
                 part,
                 path,
             )

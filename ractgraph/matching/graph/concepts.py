@@ -46,6 +46,9 @@ _CONCEPTS = {
     "name": r"\b(name|title)\b",
 }
 CONCEPTS = ("", *_CONCEPTS)
+# These leave no doubt of what a column holds, as `code`, `kind` or `name` do.
+_VAGUE = ("", "key", "status", "ratio", "quantity", "money", "note", "kind", "code", "name", "flag")
+IS_PARTICULAR = ~np.isin(CONCEPTS, _VAGUE)
 _BY_MASKING = {"email": "email", "phone": "phone", "address": "address", "person": "name"}
 PARTS = {
     "name": ("given", "family", "middle"),
@@ -91,6 +94,7 @@ _COARSE: dict[Family | None, str] = {
     "integer": "integer",
     "binary": "binary",
 }
+_UNIX_SECONDS = 2**28, 2**32  # 1978 to 2106; a masked range is only known to powers of two
 _KINDS = {"date": "time", "boolean": "flag", "decimal": "real", "integer": "integer"}
 
 
@@ -103,16 +107,34 @@ def concept(words: Words, table: Words, column: Column) -> int:
     found = _first_fit(" ".join(words)) or _BY_MASKING.get(column.masked or "", "")
     if found == "name" and (place := _first_fit(table[-1])) in PARTS["address"]:
         found = place  # the name in a table of cities is a city
-    return CONCEPTS.index(found or ("moment" if FAMILIES[family(column)] == "time" else ""))
+    return CONCEPTS.index(found or ("moment" if FAMILIES[family(words, column)] == "time" else ""))
 
 
-def family(column: Column) -> int:
-    """The declared type's, unless the values say more."""
-    declared = _declared_family(column)
-    if column.profile and declared in ("", "number", "text"):
-        seen = _KINDS.get(column.profile.kind, "text")
-        declared = declared if (declared, seen) == ("text", "integer") else seen
-    return FAMILIES.index(declared)
+def holds_unix_times(words: Words, column: Column) -> bool:
+    """Whole seconds or milliseconds since 1970, among which 0 may stand for never."""
+    profile = column.profile
+    if not profile or profile.kind != "integer" or not profile.maximum or not profile.deviation:
+        return False
+    unit = 1000 if profile.maximum > _UNIX_SECONDS[1] else 1
+    seconds = [end / unit for end in (profile.minimum, profile.maximum) if end]
+    in_range = all(_UNIX_SECONDS[0] <= end <= _UNIX_SECONDS[1] for end in seconds)
+    return in_range and _first_fit(" ".join(words)) in ("", "moment", "day", "note", "status")
+
+
+def family(words: Words, column: Column) -> int:
+    """The declared type's, unless the values or the name say more."""
+    found, profile = _declared_family(column), column.profile
+    if profile and found in ("", "number", "text"):
+        seen = _KINDS.get(profile.kind, "text")
+        found = found if (found, seen) == ("text", "integer") else seen
+    said = _first_fit(" ".join(words))
+    if holds_unix_times(words, column):
+        found = "time"
+    elif found == "integer" and profile and (profile.minimum, profile.maximum) == (0, 1):
+        found = "flag" if said not in ("key", "quantity") else found
+    elif found in ("integer", "text") and not profile:
+        found = {"moment": "time", "flag": "flag"}.get(said, found)
+    return FAMILIES.index(found)
 
 
 def _declared_family(column: Column) -> str:

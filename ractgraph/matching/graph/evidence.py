@@ -17,7 +17,8 @@ from ractgraph.matching.arrays import (
     ranges,
     unit,
 )
-from ractgraph.matching.graph.concepts import CONCEPTS, FAMILIES
+from ractgraph.matching.graph.concepts import CONCEPTS, FAMILIES, IS_PARTICULAR
+from ractgraph.matching.graph.contents import CONTENTS
 from ractgraph.matching.graph.layout import Layout
 from ractgraph.matching.graph.schema_features import SchemaFeatures
 from ractgraph.matching.graph.texts import Phrases
@@ -28,7 +29,9 @@ Features = dict[str, Floats]
 _Raw = dict[str, np.ndarray]
 
 _PAIRS_PER_BLOCK = 100_000
-_TOPIC_RANGE = (0.35, 0.65)  # the cosines of schemas about different things, and about the same
+# The cosines of schemas about different things, and about the same: of all their tables, and of
+# each column with its nearest one.
+_TOPIC_RANGE, _NEAR_RANGE = (0.45, 0.7), (0.52, 0.7)
 # These stretch small products of vectors to the range -1 to 1.
 _ONSET_SCALE = 10
 _PERSONAL_SCALE = 5
@@ -36,6 +39,11 @@ _UNSEEN_VALUES = 2  # added to a count of values, so that one shared value is no
 _MOST_LOG_REPEATS = 6
 _LENGTH_NOISE = 1  # characters
 _SHARE_NOISE = 0.05
+# A description counts as much as a name: these take the closest of the two.
+_BEST_WORDING = {
+    "name.best_cosine": ("name.cosine", "description.cosine", "description.to_name"),
+    "name.best_letters": ("name.letters", "name.written", "description.letters"),
+}
 _NO_VOWELS = str.maketrans("", "", "aeiouy ")
 
 
@@ -78,6 +86,11 @@ def _word_cover(
     return covers[0], covers[1]
 
 
+def _heads(phrases: Phrases) -> Indices:
+    """The last word of each, which says what kind of thing it names: `order line` is a line."""
+    return phrases.words[phrases.starts[1:] - 1]
+
+
 def _opposed(a: Floats, b: Floats, rows: Indices, columns: Indices) -> tuple[Floats, Floats]:
     """Whether two names take the same side of a pair of opposites, and whether they don't clash.
 
@@ -94,11 +107,11 @@ def holds_part(whole: Layout, part: Layout, wholes: Indices, parts: Indices) -> 
 
 def _names(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> _Raw:
     vectors = a.word_vectors
-    left, right = np.array(a.spelled, object), np.array(b.spelled, object)
+    left, right = (np.array([" ".join(words) for words in s.words], object) for s in (a, b))
+    written = np.array(a.written, object)[i], np.array(b.written, object)[j]
     bare = [
-        np.array([n[:1] + n[1:].translate(_NO_VOWELS) for n in s.spelled], object) for s in (a, b)
+        np.array([n[:1] + n[1:].translate(_NO_VOWELS) for n in s], object) for s in (left, right)
     ]
-    heads = [schema.phrases.words[schema.phrases.starts[1:] - 1] for schema in (a, b)]
     x, y = a.layout.concepts[i], b.layout.concepts[j]
     part = holds_part(a.layout, b.layout, i, j) | holds_part(b.layout, a.layout, j, i)
     dated = (x == CONCEPTS.index("moment")) | (y == CONCEPTS.index("moment"))
@@ -114,14 +127,19 @@ def _names(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> _Raw
         "name.cosine": cosines(a.names, b.names, i, j),
         "name.qualified": cosines(a.qualified, b.qualified, i, j),
         "name.stem": cosines(a.stems, b.stems, i, j),
-        "name.head": cosines(vectors, vectors, heads[0][i], heads[1][j]),
+        "name.bare": cosines(a.bare, b.bare, i, j),
+        "name.head": cosines(vectors, vectors, _heads(a.phrases)[i], _heads(b.phrases)[j]),
         **both_ways("name.words", *_word_cover(vectors, a.phrases, b.phrases, i, j)),
         **both_ways("name.core", *_word_cover(vectors, a.cores, b.cores, i, j)),
         "name.levenshtein": levenshtein(left[i], right[j]),
+        "name.letters": cosines(a.name_letters, b.name_letters, i, j),
+        "name.written": levenshtein(*written) ** 2,
         "name.word_set": similarities(left[i], right[j], fuzz.token_set_ratio) / 100,
         "name.consonants": similarities(bare[0][i], bare[1][j], JaroWinkler.similarity),
         "name.same_concept": (x == y) & (x > 0),
         "name.concepts_fit": (x == y) | (x == 0) | (y == 0) | part,
+        "name.same_particular": (x == y) & IS_PARTICULAR[x] & ~dated,
+        "name.particulars_fit": (x == y) | part | ~(IS_PARTICULAR[x] & IS_PARTICULAR[y]),
         "name.part_of_address": part & ~dated & ~named,
         "name.part_of_name": part & named,
         "name.part_of_date": (part & dated) * subject,
@@ -135,7 +153,15 @@ def _descriptions(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) 
     x, y = _present(a.descriptions)[i], _present(b.descriptions)[j]
     forward = known(cosines(a.descriptions, b.qualified, i, j), x)
     backward = known(cosines(a.qualified, b.descriptions, i, j), y)
+    letters = np.fmax.reduce(
+        [
+            known(cosines(a.description_letters, b.name_letters, i, j), x),
+            known(cosines(a.name_letters, b.description_letters, i, j), y),
+            known(cosines(a.description_letters, b.description_letters, i, j), x & y),
+        ]
+    )
     return {
+        "description.letters": letters,
         "description.cosine": known(cosines(a.descriptions, b.descriptions, i, j), x & y),
         "description.to_name": np.fmax(forward, backward),
         "name.meaning": cosines(a.meanings, b.meanings, i, j),
@@ -172,7 +198,10 @@ def _contents(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> F
         return np.asarray(1 - apart.mean(1))
 
     worded = _present(a.values)[i] & _present(b.values)[j]
+    people = CONTENTS.index("references to people")
     return {
+        "values.same_contents": cosines(a.contents, b.contents, i, j),
+        "values.both_people": a.contents[i, people] * b.contents[j, people],
         "values.same_type": known(x == y, typed),
         "values.numbers_fit": known(numeric[x] == numeric[y], typed),
         "values.times_fit": known((x == time) == (y == time), typed),
@@ -209,29 +238,38 @@ def _keys(a: Layout, b: Layout, i: Indices, j: Indices) -> _Raw:
 def column_features(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices) -> Features:
     found = _names(a, b, i, j) | _descriptions(a, b, i, j) | _contents(a, b, i, j)
     found |= _keys(a.layout, b.layout, i, j)
+    for name, ways in _BEST_WORDING.items():
+        found[name] = np.fmax.reduce([found[way] for way in ways])
     repeats = [np.log(np.bincount(s.layout.name_ids))[s.layout.name_ids] for s in (a, b)]
     found["name.rarity"] = -(repeats[0][i] + repeats[1][j]).clip(max=_MOST_LOG_REPEATS)
     return {name: values.astype(np.float32, copy=False) for name, values in found.items()}
 
 
-def _topic(a: SchemaFeatures, b: SchemaFeatures) -> float:
-    """From 0 for schemas about different things to 1 for schemas about the same."""
-    cosine = unit(a.table_documents.mean(0)) @ unit(b.table_documents.mean(0))
-    return float(np.interp(cosine, _TOPIC_RANGE, (0, 1)))
+def topic(a: SchemaFeatures, b: SchemaFeatures, i: Indices, j: Indices, alike: Floats) -> float:
+    """From 0 for schemas about different things to 1 for schemas about the same.
+
+    Either their tables read alike on the whole, or one's columns nearly all have a close one.
+    """
+    by_tables = unit(a.table_documents.mean(0)) @ unit(b.table_documents.mean(0))
+    by_columns = max(group_max(end, alike).mean() for end in (i, j))
+    return float(
+        max(np.interp(by_tables, _TOPIC_RANGE, (0, 1)), np.interp(by_columns, _NEAR_RANGE, (0, 1)))
+    )
 
 
 def table_features(a: SchemaFeatures, b: SchemaFeatures, s: Indices, t: Indices) -> Features:
     agree, clash = _opposed(a.table_poles, b.table_poles, s, t)
     widths = a.layout.widths[s], b.layout.widths[t]
+    heads = _heads(a.table_phrases), _heads(b.table_phrases)
     covers = _word_cover(a.word_vectors, a.table_phrases, b.table_phrases, s, t)
     return {
         "tables.name": cosines(a.table_names, b.table_names, s, t),
+        "tables.head": cosines(a.word_vectors, a.word_vectors, heads[0][s], heads[1][t]),
         "tables.document": cosines(a.table_documents, b.table_documents, s, t),
         "tables.centred": cosines(a.table_centred, b.table_centred, s, t),
         "tables.about": cosines(a.table_abouts, b.table_abouts, s, t),
         "tables.contents": cosines(a.table_contents, b.table_contents, s, t),
         **both_ways("tables.words", *covers),
-        "tables.topic": np.full(len(s), _topic(a, b), np.float32),
         "tables.same_pole": agree,
         "tables.poles_fit": clash,
         "tables.widths": (np.minimum(*widths) / np.maximum(*widths)).astype(np.float32),

@@ -71,7 +71,7 @@ def layout(schema: Schema, names: list[Words], table_names: list[Words]) -> Layo
         primary=primary,
         in_primary=np.array([c.name in schema.tables[t].primary_key for t, c in named]),
         foreign=foreign,
-        families=np.array([family(column) for _, column in named]),
+        families=np.array(list(map(family, names, schema.columns()))),
         concepts=concepts,
         absent_parts=_absent_parts(table_of, concepts),
         name_ids=np.array([ids.setdefault(words, len(ids)) for words in names]),

@@ -1,24 +1,27 @@
 """The default method: shortlist, align tables along the joins, score with learned stages."""
 
-from functools import cache, partial
+from functools import cache
 from itertools import combinations
 
 from ractgraph.matching.arrays import Floats
-from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
-from ractgraph.matching.graph import holistic, steps
-from ractgraph.matching.graph.answer import answer, contenders, ranking
-from ractgraph.matching.graph.corrections import learn_from_decisions
-from ractgraph.matching.graph.pairing import Pairing, Task, begin
+from ractgraph.matching.encoding.adapter import TUNED_ENCODER
+from ractgraph.matching.graph import holistic
+from ractgraph.matching.graph.answer import answer, ranking, suggestible
+from ractgraph.matching.graph.kinds import EVIDENCE
+from ractgraph.matching.graph.memory import Earlier, Memory, recalled
+from ractgraph.matching.graph.pairing import Pairing, Task
+from ractgraph.matching.graph.reasons import Reasons
 from ractgraph.matching.graph.schema_features import features_of
-from ractgraph.matching.graph.scorer import EVIDENCE, Scorer, blank_unknown
-from ractgraph.matching.graph.third_schemas import add_agreement
+from ractgraph.matching.graph.scorer import Scorer
+from ractgraph.matching.graph.scoring import score
+from ractgraph.matching.precedents import precedents_for
 from ractgraph.matching.problem import Outcome, Problem, SchemaPair
 from ractgraph.matching.resources import Resources
 from ractgraph.matching.table_model.model import TableModel
 from ractgraph.matching.table_model.scope import tables_of, trained_together
 from ractgraph.model.options import MatchOptions
 
-ENCODER = SMALL_ENCODER
+ENCODER = TUNED_ENCODER
 
 # Up to this many schemas, pairs that nobody asked for are scored too, as evidence for the rest.
 _FEW_SCHEMAS = 5
@@ -32,11 +35,7 @@ def run(problem: Problem, options: MatchOptions, resources: Resources) -> Outcom
     scorer = Scorer.load(options.scorer)
     tasks = prepare(problem, options, resources)
     with resources.stage("score"):
-        scored = resources.map(partial(_score_alone, scorer), list(tasks.values()))
-        pairings = dict(zip(tasks, scored, strict=True))
-        add_agreement(pairings)
-        scored = resources.map(partial(_score_together, scorer), list(pairings.values()))
-        pairings = dict(zip(tasks, scored, strict=True))
+        pairings = score(scorer, tasks, resources)
     with resources.stage("select"):
         return _conclude(problem, options, scorer, tasks, pairings)
 
@@ -70,6 +69,22 @@ def prepare(
         outputs = holistic.outputs(model(members), tables_of(problem, members, target))
         return holistic.Forecast(hidden(members, source), outputs)
 
+    @cache
+    def earlier(target: str) -> list[Earlier]:
+        others = [*problem.schemas.values(), *problem.earlier]
+        found = precedents_for(problem.schemas[target], others, problem.decisions)
+        return recalled(found, embed)
+
+    def memory(a: str, b: str) -> Memory | None:
+        """Of the named target or, with none, of the schema that more has been mapped to."""
+        found = [
+            Memory(features[source], features[target], own, is_turned=target == a)
+            for source, target in ((a, b), (b, a))
+            if problem.target in (None, target)
+            and (own := [e for e in earlier(target) if e.precedent.schema.name != source])
+        ]
+        return max(found, key=len, default=None)
+
     with resources.stage("train"):
         return {
             (a, b): Task(
@@ -78,27 +93,20 @@ def prepare(
                 (forecast(a, b), forecast(b, a)),
                 (problem.feedback[a, b], problem.feedback[b, a]),
                 options.top_k,
+                memory(a, b),
+                (_empty_tables(problem, a, b), _empty_tables(problem, b, a)),
             )
             for a, b in combinations(names, 2)
             if len(names) <= _FEW_SCHEMAS or {(a, b), (b, a)} & set(problem.directions)
         }
 
 
-def _score_alone(scorer: Scorer, task: Task) -> Pairing:
-    """The steps that need no more than these two schemas."""
-    pairing = begin(task)
-    for step in steps.ALONE:
-        scorer.stages[step.name].apply(step.prepare(pairing))
-    return pairing
-
-
-def _score_together(scorer: Scorer, pairing: Pairing) -> Pairing:
-    """The steps that also weigh what the other pairs of schemas have found."""
-    for step in steps.TOGETHER:
-        scorer.stages[step.name].apply(step.prepare(pairing))
-    blank_unknown(pairing.columns)
-    learn_from_decisions(pairing)
-    return pairing
+def _empty_tables(problem: Problem, name: str, other: str) -> list[int]:
+    """A target's tables are meant to be empty. If none is named, it is the one with fewer rows."""
+    own, others = (problem.schemas[n].tables for n in (name, other))
+    rows, other_rows = (sum(table.rows or 0 for table in tables) for tables in (own, others))
+    gives_rows = other == problem.target if problem.target else rows > other_rows
+    return [t for t, table in enumerate(own) if table.rows == 0 and rows and gives_rows]
 
 
 def _conclude(
@@ -122,7 +130,9 @@ def _conclude(
                 outcome.rankings[direction] = ranked.ranking
                 reached.append(ranked.in_best_tables)
         if reached:
-            suggested = (pairing.columns.belief() >= threshold) & contenders(pairing)
-            suggested &= reached[0] | reached[-1]
-            outcome.suggestions[a, b], outcome.alignments[a, b] = answer(pairing, suggested, (a, b))
+            suggested = suggestible(pairing, threshold) & (reached[0] | reached[-1])
+            suggestions, outcome.alignments[a, b] = answer(pairing, suggested, (a, b))
+            schemas = problem.schemas[a], problem.schemas[b]
+            reasons = Reasons(schemas, tasks[a, b], pairing, suggested)
+            outcome.suggestions[a, b] = reasons.given(suggestions)
     return outcome

@@ -41,9 +41,18 @@ def _as_rivals(pairing: Pairing) -> Floats:
     return np.where(level.verdicts == 0, 0, sigmoid(level.odds))
 
 
+def _contests(pairing: Pairing) -> list[Indices]:
+    """For either column, the groups of pairs that compete for it: one for each of its parts."""
+    parts = pairing.b.concepts[pairing.j], pairing.a.concepts[pairing.i]
+    sides = zip((pairing.i, pairing.j), parts, pairing.wholes(), strict=True)
+    return [distinct_pairs(end, part * is_whole)[2] for end, part, is_whole in sides]
+
+
 def likeness(pairing: Pairing) -> Features:
     """Their odds whatever their tables, kept for the later steps."""
-    return {"name.likeness": pairing.columns.odds.clip(*_LIKENESS_RANGE)}
+    odds = pairing.columns.odds.clip(*_LIKENESS_RANGE)
+    leads = (odds - best_other(end, odds, NO_RIVAL) for end in _contests(pairing))
+    return {"name.likeness": odds, **both_ways("rivals.likeness_lead", *leads)}
 
 
 def leads(pairing: Pairing) -> Features:
@@ -97,7 +106,7 @@ def shares(pairing: Pairing) -> Features:
     odds = np.exp(pairing.columns.odds.clip(*_SHARE_RANGE))
     found = (
         np.log(odds / group_sum(end, odds)[end]).clip(min=_LEAST_LOG_SHARE)
-        for end in (pairing.i, pairing.j)
+        for end in _contests(pairing)
     )
     return both_ways("rivals.share", *found)
 
@@ -115,3 +124,13 @@ def shortfall(pairing: Pairing) -> Features:
     rise = np.interp(usual, sigmoid(best + _RISES[:, None]).sum(1), _RISES)
     topic = pairing.tables.features["tables.topic"][0]
     return {"tables.shortfall": np.full(len(odds), rise * topic, np.float32)}
+
+
+def overlap(pairing: Pairing) -> Features:
+    """The share of either schema's columns that seem to have a match.
+
+    Where nearly all do, as in a renamed copy, even a weak best candidate is likely right.
+    """
+    belief = sigmoid(pairing.columns.odds)
+    shares = (group_max(end, belief).mean() for end in (pairing.i, pairing.j))
+    return both_ways("tables.overlap", *(np.full(len(belief), s, np.float32) for s in shares))

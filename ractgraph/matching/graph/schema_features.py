@@ -1,6 +1,7 @@
 """All that the matcher knows of one schema before it looks at another."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -10,7 +11,10 @@ import numpy as np
 from ractgraph.matching.arrays import Floats, Indices, unit
 from ractgraph.matching.encoding.lexicon import Lexicon
 from ractgraph.matching.graph.concepts import BEGINNINGS, ENDINGS, FORM_WORDS, PEOPLE, THINGS, poles
+from ractgraph.matching.graph.contents import contents
+from ractgraph.matching.graph.labels import with_labels
 from ractgraph.matching.graph.layout import Layout, layout
+from ractgraph.matching.graph.letters import letter_vectors
 from ractgraph.matching.graph.texts import Embed, Phrases, Vocabulary
 from ractgraph.matching.profiles import Sketches, sketches, statistics
 from ractgraph.model.schema import Column, Schema
@@ -34,17 +38,24 @@ class SchemaFeatures:
     layout: Layout
     word_vectors: Floats
     # By column.
-    spelled: list[str]
+    written: list[str]  # the letters and digits of the name, as it stands in the schema
+    labels: list[str]  # the name or, if that is a code, what stands in for it
+    words: list[Words]  # of that
+    prose: list[Words]  # of the description
     phrases: Phrases  # of the name
     cores: Phrases  # of the name less its table's words
     names: Floats
     qualified: Floats  # of the table's and the column's name
     stems: Floats  # of the name less its table's words; for a key, of the table that it identifies
+    bare: Floats  # of the name less its table's words, for a key too
     descriptions: Floats  # zero where there is none, as are `values`
     values: Floats
+    name_letters: Floats
+    description_letters: Floats
     subjects: Floats  # of the name less the words for its form: `birth` in `birth date`
     meanings: Floats  # of the name, the table's name and the description
     centred: Floats  # the same, less what all columns of the schema have in common
+    contents: Floats  # how likely it is to hold each of CONTENTS
     personal: Floats  # above 0 for what is about people, below for things
     onset: Floats  # above 0 for beginnings, below for endings
     poles: Floats  # the side that it takes of each pair of opposites, such as start and end
@@ -64,15 +75,17 @@ class SchemaFeatures:
 
 
 class _Words(NamedTuple):
-    """A schema's names, as words."""
+    """A schema's names and descriptions, as words."""
 
     tables: list[Words]
     columns: list[Words]
     table_of_columns: list[Words]
+    descriptions: list[Words]
+    labels: list[str]
 
 
 class _Vectors(NamedTuple):
-    """A schema's texts, encoded. The first four are by column, the last two by table."""
+    """A schema's texts, encoded. Those of tables say so, and the rest are by column."""
 
     names: Floats
     qualified: Floats
@@ -80,21 +93,24 @@ class _Vectors(NamedTuple):
     values: Floats
     table_names: Floats
     table_descriptions: Floats
+    name_letters: Floats
+    description_letters: Floats
 
 
 def features_of(schemas: list[Schema], embed: Embed) -> list[SchemaFeatures]:
     """The schemas are read together: they share their abbreviations and one way of encoding."""
-    lexicon = Lexicon(schemas)
-    words = [_words(schema, lexicon) for schema in schemas]
+    labelled = list(map(with_labels, schemas))
+    lexicon = Lexicon(labelled)
+    words = [_words(schema, lexicon) for schema in labelled]
     vocabulary = Vocabulary(
         list(chain(*(own.tables for own in words), *(own.columns for own in words))), embed
     )
 
-    def encoded(texts: tuple[list[Words], ...]) -> list[Floats]:
-        vectors = vocabulary.encoded(list(chain(*texts)))
-        return np.split(vectors, np.cumsum([len(part) for part in texts[:-1]]))
-
-    by_kind = map(encoded, zip(*map(_texts, schemas, words), strict=True))
+    texts = list(zip(*map(_texts, labelled, words), strict=True))
+    by_kind = [_together(vocabulary.encoded, kind) for kind in texts]
+    spelled = [*(own.columns for own in words), *(own.descriptions for own in words)]
+    letters = _together(letter_vectors, spelled)
+    by_kind += [letters[: len(schemas)], letters[len(schemas) :]]
     vectors = [_Vectors(*own) for own in zip(*by_kind, strict=True)]
     shape_ids: dict[str, int] = {}
     return [
@@ -102,10 +118,19 @@ def features_of(schemas: list[Schema], embed: Embed) -> list[SchemaFeatures]:
     ]
 
 
+def _together(
+    encode: Callable[[list[Words]], Floats], lists: Sequence[list[Words]]
+) -> list[Floats]:
+    vectors = encode(list(chain(*lists)))
+    return np.split(vectors, np.cumsum([len(texts) for texts in lists[:-1]]))
+
+
 def _words(schema: Schema, lexicon: Lexicon) -> _Words:
     tables = _telling([lexicon.table(table) for table in schema.tables])
     columns = [words for table in schema.tables for words in lexicon.columns(table)]
-    return _Words(tables, columns, [tables[t] for t in schema.table_of_columns()])
+    hosts = [tables[t] for t in schema.table_of_columns()]
+    descriptions = [prose(column.description) for column in schema.columns()]
+    return _Words(tables, columns, hosts, descriptions, [c.name for c in schema.columns()])
 
 
 def _texts(schema: Schema, words: _Words) -> tuple[list[Words], ...]:
@@ -113,11 +138,14 @@ def _texts(schema: Schema, words: _Words) -> tuple[list[Words], ...]:
     columns = schema.columns()
     return (
         words.columns,
-        list(map(_qualified, words.table_of_columns, words.columns)),
-        list(map(_described, words.columns, columns)),
+        list(map(qualified, words.table_of_columns, words.columns)),
+        [
+            (*name, *text) if text else ()
+            for name, text in zip(words.columns, words.descriptions, strict=True)
+        ],
         list(map(_values, columns)),
         words.tables,
-        [_prose(table.description, _TABLE_DESCRIPTION_WORDS) for table in schema.tables],
+        [prose(table.description, _TABLE_DESCRIPTION_WORDS) for table in schema.tables],
     )
 
 
@@ -137,23 +165,30 @@ def _features(
     described = vectors.names + vectors.descriptions
     meanings = unit(vectors.names + vectors.qualified + _DESCRIPTION_WEIGHT * vectors.descriptions)
     table_names = unit(vectors.table_names + vocabulary.summed(words.tables))
-    contents = unit(np.add.reduceat(described, own.starts[:-1]))
+    of_columns = unit(np.add.reduceat(described, own.starts[:-1]))
     abouts = _DESCRIPTION_WEIGHT * vectors.table_descriptions
     patterns, pattern_shares = _patterns(columns, shape_ids)
     return SchemaFeatures(
         layout=own,
         word_vectors=vocabulary.vectors,
-        spelled=[" ".join(name) for name in words.columns],
+        written=["".join(split_name(column.name)) for column in columns],
+        labels=words.labels,
+        words=words.columns,
+        prose=words.descriptions,
         phrases=vocabulary.phrases(words.columns),
         cores=vocabulary.phrases(cores),
         names=vectors.names,
         qualified=vectors.qualified,
         stems=vocabulary.summed(stems),
+        bare=vocabulary.summed(cores),
         descriptions=vectors.descriptions,
         values=vectors.values,
+        name_letters=vectors.name_letters,
+        description_letters=vectors.description_letters,
         subjects=vocabulary.summed(list(map(_subject, words.table_of_columns, words.columns))),
         meanings=meanings,
         centred=_centred(meanings),
+        contents=contents(vectors.names, own, vocabulary),
         personal=meanings @ vocabulary.axis(PEOPLE, THINGS),
         onset=unit(described) @ vocabulary.axis(BEGINNINGS, ENDINGS),
         poles=poles(words.columns),
@@ -165,10 +200,10 @@ def _features(
         table_phrases=vocabulary.phrases(words.tables),
         table_names=table_names,
         table_abouts=unit(table_names + abouts),
-        table_contents=contents,
-        table_documents=unit(table_names + contents + vectors.table_descriptions),
+        table_contents=of_columns,
+        table_documents=unit(table_names + of_columns + vectors.table_descriptions),
         table_poles=poles(words.tables),
-        table_centred=_centred(unit(table_names + contents + abouts)),
+        table_centred=_centred(unit(table_names + of_columns + abouts)),
     )
 
 
@@ -191,7 +226,7 @@ def _telling(tables: list[Words]) -> list[Words]:
     return [_without(words, usual) for words in tables]
 
 
-def _qualified(table: Words, name: Words) -> Words:
+def qualified(table: Words, name: Words) -> Words:
     """`order line` and `line number` give `order line number`."""
     return (*(word for word in table if word not in name), *name)
 
@@ -201,7 +236,7 @@ def _subject(table: Words, name: Words) -> Words:
     return tuple(word for word in name if word not in FORM_WORDS) or table
 
 
-def _prose(description: str | None, most: int = _DESCRIPTION_WORDS) -> Words:
+def prose(description: str | None, most: int = _DESCRIPTION_WORDS) -> Words:
     return tuple(split_name((description or "")[: _CHARACTERS_PER_WORD * most])[:most])
 
 
@@ -209,14 +244,10 @@ def _centred(vectors: Floats) -> Floats:
     return unit(vectors - vectors.sum(0) / (len(vectors) + _CENTRE_SHRINKAGE))
 
 
-def _described(name: Words, column: Column) -> Words:
-    return (*name, *_prose(column.description)) if column.description else ()
-
-
 def _values(column: Column) -> Words:
     if column.masked or not column.profile or column.profile.kind != "text":
         return ()
-    words = (word for sample in column.samples for word in _prose(sample, _WORDS_PER_SAMPLE))
+    words = (word for sample in column.samples for word in prose(sample, _WORDS_PER_SAMPLE))
     return tuple(dict.fromkeys(word for word in words if word.isalpha()))[:_VALUE_WORDS]
 
 

@@ -1,5 +1,6 @@
 """The learned part of the `graph` method: a stage of weights and trees for each step."""
 
+from collections.abc import Iterable
 from typing import Literal, Self
 
 import numpy as np
@@ -9,22 +10,10 @@ from ractgraph.errors import RactgraphError
 from ractgraph.matching.arrays import Floats
 from ractgraph.matching.graph import steps
 from ractgraph.matching.graph.evidence import Features
+from ractgraph.matching.graph.kinds import KINDS
 from ractgraph.matching.graph.pairing import Level
 from ractgraph.matching.scorer_file import SHIPPED_FOLDER, ScorerFile
 from ractgraph.matching.trees import Trees
-
-# Each kind of evidence, with the words for when it speaks for a pair and against.
-EVIDENCE = (
-    ("name", "the names go together", "the names differ"),
-    ("description", "the descriptions agree", "the descriptions differ"),
-    ("values", "the types or values are alike", "the types or values differ"),
-    ("keys", "their roles as keys fit", "their roles as keys don't fit"),
-    ("tables", "the tables correspond", "the tables don't correspond"),
-    ("model", "the holistic model points to these tables", "the holistic model points elsewhere"),
-    ("rivals", "no other column fits better", "another column fits better"),
-    ("others", "other schemas or decisions agree", "other schemas or decisions disagree"),
-)
-KINDS = [name for name, _, _ in EVIDENCE]
 
 _ROWS_PER_BLOCK = 50_000
 
@@ -37,7 +26,17 @@ def blank_unknown(level: Level) -> None:
     """Trees give a missing description a small weight too, which would read as evidence."""
     for place, kind in enumerate(KINDS):
         own = (values for name, values in level.features.items() if name.startswith(f"{kind}."))
-        level.evidence[np.logical_and.reduce([np.isnan(values) for values in own]), place] = 0
+        unknown = np.ones(len(level.odds), bool)
+        for values in own:
+            unknown &= np.isnan(values)
+        level.evidence[unknown, place] = 0
+
+
+def _require(features: Iterable[str], level: Level) -> None:
+    if unknown := set(features) - level.features.keys():
+        raise RactgraphError(
+            f"The scorer uses {min(unknown)}, which this version lacks. Train it again."
+        )
 
 
 class Stage(BaseModel):
@@ -59,10 +58,7 @@ class Stage(BaseModel):
         return self
 
     def apply(self, level: Level) -> None:
-        if unknown := set(self.features) - level.features.keys():
-            raise RactgraphError(
-                f"The scorer uses {min(unknown)}, which this version lacks. Train it again."
-            )
+        _require(self.features, level)
         kinds = np.array([KINDS.index(name.partition(".")[0]) for name in self.features])
         weights = np.zeros((len(kinds), len(KINDS)), np.float32)
         weights[np.arange(len(kinds)), kinds] = self.weights
@@ -77,15 +73,28 @@ class Stage(BaseModel):
         level.evidence = self.carry * level.evidence + added
 
 
+class Correction(BaseModel):
+    """A weighted sum that is added to the log-odds. Features of 0 leave a pair as it is."""
+
+    weights: dict[str, FiniteFloat]
+
+    def apply(self, level: Level) -> None:
+        _require(self.weights, level)
+        for name, weight in self.weights.items():
+            level.shift(name.partition(".")[0], weight * level.features[name])
+
+
 class Scorer(ScorerFile):
     SHIPPED = SHIPPED_FOLDER / "graph_scorer.json"
     TRAINED_BY = "scripts.train_scorer"
 
     method: Literal["graph"] = "graph"
     stages: dict[str, Stage]
+    corrections: dict[str, Correction]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.stages.keys() != {step.name for step in (*steps.ALONE, *steps.TOGETHER)}:
+        wanted = (*steps.ALONE, *steps.TOGETHER), (*steps.RECALL, *steps.REVIEW)
+        if [{step.name for step in own} for own in wanted] != [{*self.stages}, {*self.corrections}]:
             raise ValueError("the stages are not those of this version")
         return self

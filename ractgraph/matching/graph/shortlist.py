@@ -12,6 +12,7 @@ from ractgraph.matching.search import as_pairs, best_first, nearest
 # How many columns each search keeps, by the number of pairs that there are.
 _ALL_PAIRS, _FEW_PAIRS = 5000, 500_000
 _LONG_LIST, _SHORT_LIST = 24, 8
+_SPELLING_DIVISOR = 4  # the search by letters keeps this many times fewer
 
 # The weights of a search vector's parts. Each of its three views of the name weighs 1.
 _DESCRIPTION_WEIGHT = 0.7
@@ -50,7 +51,8 @@ def one_way(
     searches = [*enumerate(_likely_tables(source, target, forecast, near))]
     searches += [(s, np.array([t])) for s, t in _accepted_tables(feedback)]
 
-    a, b, found = source.layout, target.layout, [near]
+    spelled = as_pairs(_nearest(_letters(source), _letters(target), count // _SPELLING_DIVISOR + 1))
+    a, b, found = source.layout, target.layout, [near, spelled]
     widths, is_key = b.widths, (a.identifies >= 0, b.identifies >= 0)
     for table, likely in searches:
         likely = np.unique(likely[likely >= 0])
@@ -77,6 +79,10 @@ def _search_vectors(schema: SchemaFeatures) -> Floats:
     keys = np.flatnonzero(layout.identifies >= 0)
     own[keys] += _IDENTIFIED_TABLE_WEIGHT * documents[layout.identifies[keys]]
     return unit(own + _OWN_TABLE_WEIGHT * documents[layout.table_of])
+
+
+def _letters(schema: SchemaFeatures) -> Floats:
+    return unit(schema.name_letters + _DESCRIPTION_WEIGHT * schema.description_letters)
 
 
 def _likely_tables(

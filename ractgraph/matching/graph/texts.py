@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ractgraph.matching.arrays import Floats, Indices, unit
+from ractgraph.matching.arrays import Floats, Indices, sum_rows, unit
 from ractgraph.matching.encoding.lexicon import STOP_WORDS, synonyms
 from ractgraph.model.words import Words
 
@@ -16,7 +16,6 @@ Embed = Callable[[Sequence[str]], Floats]
 # Past this many words in one kind of text, each word is encoded once and the vectors are summed.
 _WORD_BUDGET = 25_000
 _MOST_PROSE_WORDS = 6000
-_TEXTS_PER_BLOCK = 4096
 _OWN_WEIGHT = 0.8  # of a word's own vector, beside 1 for those of its synonyms
 _SLIGHT_WEIGHT = 0.3  # of a stop word or a number
 _COMMONNESS_PENALTY = 8  # a word in an eighth of all names weighs half
@@ -90,11 +89,4 @@ class Vocabulary:
         self, texts: Sequence[Sequence[str]], vectors_of: Callable[[list[str]], Floats]
     ) -> Floats:
         ids = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(texts)))}
-        vectors = vectors_of(list(ids))
-        total = np.zeros((len(texts), len(self._centre)), np.float32)
-        for start in range(0, len(texts), _TEXTS_PER_BLOCK):
-            block = texts[start : start + _TEXTS_PER_BLOCK]
-            for place in range(max(map(len, block))):
-                rows = [i for i, text in enumerate(block) if len(text) > place]
-                total[start:][rows] += vectors[[ids[block[i][place]] for i in rows]]
-        return unit(total)
+        return unit(sum_rows(vectors_of(list(ids)), [[ids[word] for word in t] for t in texts]))

@@ -33,14 +33,19 @@ class Answer:
 def match(tmp_path):
     """Each schema is a Schema, or tables as `dictionary` takes them."""
 
-    def run(decisions=(), options=None, **given):
-        schemas = {
+    def read(given):
+        return {
             name: read_schema(dictionary(tmp_path, name, s)) if isinstance(s, dict) else s
             for name, s in given.items()
         }
+
+    def run(decisions=(), options=None, earlier=None, target=None, **given):
+        schemas = read(given)
         views = {name: [(t,) for t in range(len(s.tables))] for name, s in schemas.items()}
         directions = list(permutations(sorted(schemas), 2))
-        problem = Problem(schemas, directions, views, decisions)
+        problem = Problem(
+            schemas, directions, views, decisions, [*read(earlier or {}).values()], target
+        )
         return Answer(schemas, graph.run(problem, options or MatchOptions(), Resources(Settings())))
 
     return run

@@ -103,8 +103,10 @@ def test_decisions_are_fixed(match):
 def test_an_accepted_pair_lifts_the_others_of_its_tables(match):
     a = {"t1": ["id*", "weight", "note"], "t2": ["id*", "weight", "note"]}
     b = {"x": ["id*", "mass", "remark"], "y": ["id*", "mass", "remark"]}
-    scores = match([decision("a.t1.weight", "b.y.mass", "accepted")], a=a, b=b).scores
-    assert scores["a.t1.note", "b.y.remark"] > 1.2 * scores["a.t1.note", "b.x.remark"]
+    made = [decision("a.t1.weight", "b.y.mass", "accepted")]
+    before, after = (match(decided, a=a, b=b).scores for decided in ([], made))
+    x, y = (("a.t1.note", f"b.{table}.remark") for table in "xy")
+    assert after[y] / before[y] > 1.2 * after[x] / before[x]
 
 
 def test_a_column_accepted_with_a_table_gains_there_and_keeps_its_other_candidates(match):
@@ -138,10 +140,11 @@ def test_the_approximate_search_finds_what_the_exact_one_does(monkeypatch):
 def test_another_scorer_brings_its_threshold_and_a_bad_one_is_refused(match, tmp_path):
     scorer, file = Scorer.load(), tmp_path / "scorer.json"
     assert scorer.encoder == graph.ENCODER and Scorer.SHIPPED.stat().st_size < 200_000
-    file.write_text(scorer.model_copy(update={"threshold": 0.7}).model_dump_json())
     usual = match(a=CLUB, b=GYM).matches
+    middle = float(np.median([m.score for m in usual.values()])) - 1e-4
+    file.write_text(scorer.model_copy(update={"threshold": middle}).model_dump_json())
     found = match(a=CLUB, b=GYM, options=MatchOptions(scorer=file)).matches
-    assert min(m.score for m in found.values()) >= 0.7 and len(found) < len(usual)
+    assert min(m.score for m in found.values()) >= middle and len(found) < len(usual)
     for text in ("{}", scorer.model_copy(update={"stages": {}}).model_dump_json()):
         file.write_text(text)
         with pytest.raises(RactgraphError, match="not a scorer"):
