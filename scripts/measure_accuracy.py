@@ -58,14 +58,15 @@ def _no_values(table: Table) -> None:
 
 
 def _coded(scenario: Scenario) -> dict[str, Schema]:
-    """The source's names become `t1` and `c1`, and move to the start of their descriptions."""
+    """The source's names become `x1`, `x2` and so on, and move into their descriptions."""
     source = scenario.schemas[next(iter(scenario.truth))[0]].model_copy(deep=True)
-    for letter, items in (("t", source.tables), ("c", source.columns())):
-        for number, item in enumerate(items):
-            item.description = ". ".join(filter(None, (item.name, item.description)))
-            item.name = f"{letter}{number}"
+    codes: dict[str, str] = {}
+    for item in (*source.tables, *source.columns()):
+        item.description = ". ".join(filter(None, (item.name, item.description)))
+        item.name = codes.setdefault(item.name, f"x{len(codes)}")
     for table in source.tables:
-        table.primary_key, table.unique_keys, table.foreign_keys = [], [], []
+        table.primary_key = [codes[n] for n in table.primary_key if not table.primary_key_inferred]
+        table.foreign_keys = []
     return scenario.schemas | {source.name: source}
 
 

@@ -86,6 +86,8 @@ def score_file(scenario: Scenario, candidates: Path) -> Figures:
     with candidates.open(encoding="utf-8", newline="") as text:
         for row in list(csv.reader(text))[1:]:
             a, b, c, x, y, z = (part.lower() for part in row[:6])
+            if (a, b, c) not in positions:  # a column without a name, which has no label either
+                continue
             found[row[0], row[3]].append((positions[a, b, c], positions[x, y, z], float(row[6])))
     rankings = {}
     for direction in scenario.truth:

@@ -98,10 +98,8 @@ def _fit(taken: Sequence[steps.Step], cases: list[_Case]) -> dict[str, Correctio
                 open_labels: Floats = np.where(np.isnan(level.verdicts), labels, np.nan)
                 kept, weights = sample(open_labels, sigmoid(level.odds), random)
                 weights *= example.weight(_REAL_WEIGHT)
-                x, complete = (
-                    matrix(evidence, names, kept),
-                    np.full(len(kept), example.completeness),
-                )
+                x = matrix(evidence, names, kept)
+                complete = np.full(len(kept), example.completeness)
                 parts.append((x, labels[kept], weights, level.odds[kept], complete))
         weights = []
         if parts:

@@ -59,7 +59,9 @@ _BOOSTING = {
     "max_bin": 32,
     "nthread": 1,
 }
-_THRESHOLDS = np.arange(0.2, 0.61, 0.05).round(2)
+# Lower ones can raise F1, with suggestions so seldom right that they waste a reviewer's time.
+_THRESHOLDS = np.arange(0.3, 0.61, 0.05).round(2)
+_AS_GOOD = 0.005  # in F1
 
 
 def _doubt(step: str, level: Level) -> Floats:
@@ -139,9 +141,8 @@ def best_threshold(scored: Sequence[Example]) -> float:
     for example in scored:
         groups[example.labelled.real and family_of(example.origin)].append(example)
     curve = np.mean([_f1_curve(group) for group in groups.values()], axis=0)
-    # A few matches make a jagged curve, so each threshold answers for its neighbours too.
-    smooth = np.convolve(np.pad(curve, 1, "edge"), np.ones(3), "valid")
-    return float(_THRESHOLDS[smooth.argmax()])
+    # Rejecting a suggestion is quicker than finding a missed match, so the lowest wins a tie.
+    return float(_THRESHOLDS[(curve >= curve.max() - _AS_GOOD).argmax()])
 
 
 def _f1_curve(examples: list[Example]) -> list[float]:

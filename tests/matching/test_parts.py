@@ -59,3 +59,5 @@ def test_doubtful_pairs_are_asked_first_and_like_ones_later():
 
     pairs = [pair("t", "x", 0.99), pair("t", "y", 0.59), pair("t", "z", 0.6), pair("u", "v", 0.5)]
     assert [p.source_column for p in most_informative(pairs)] == ["z", "v", "y", "x"]
+    recurring = [pair(table, "w", 0.3) for table in "pqr"]
+    assert most_informative([*pairs, *recurring])[0].source_column == "w"

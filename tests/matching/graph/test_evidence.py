@@ -50,6 +50,11 @@ def test_a_code_that_both_schemas_keep_still_matches(match):
     [
         ({"ORT01": "City: where it is based"}, [("City", "where it is based")]),
         ({"city": "Where it is based", "zip": "Its code"}, None),
+        ({"X1": "KUNNR: Customer number"}, [("Customer number", None)]),
+        (
+            {f"X{n}": f"Survey: {text}" for n, text in enumerate(("Age", "Sex", "Income"))},
+            [("Age", None), ("Sex", None), ("Income", None)],
+        ),
         ({"F1": None, "F2": "?"}, None),
         (
             {f"field_{n}": text for n, text in enumerate(("Colour", "Size", "Doc. No."))},

@@ -1,5 +1,6 @@
 import pytest
 
+import ractgraph
 from scripts.training.fabrication import fabricate
 from scripts.training.world import written_worlds
 from tests.matching.graph.test_method import CLUB, GYM
@@ -28,3 +29,14 @@ def test_reasons_differ_own_up_to_rivals_and_quote_no_value(match, seed):
         best = max(score for pair, score in answer.scores.items() if pair[0] in ends)
         if not found.part:
             assert (" better" in found.reason) == (best > found.score)
+
+
+def test_explain_lists_shared_samples_and_the_reason_only_counts_them(graph, tmp_path):
+    states = ["open", "closed", "pending", "solved"]
+    for name, heading in (("desk", "status"), ("crm", "state")):
+        rows = [f"{n},{states[n % 4]},u{n}@example.org" for n in range(40)]
+        (tmp_path / f"{name}.csv").write_text("\n".join([f"id,{heading},email", *rows]))
+    ractgraph.match(graph, tmp_path / "desk.csv", tmp_path / "crm.csv")
+    [status], [email] = (ractgraph.explain(graph, f"desk.desk.{c}") for c in ("status", "email"))
+    assert sorted(status.shared_samples) == sorted(states) and not email.shared_samples
+    assert "share 4 sampled values" in status.reason and "pending" not in status.reason
