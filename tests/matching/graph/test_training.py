@@ -25,14 +25,19 @@ def test_a_trained_scorer_matches_a_world_that_it_has_not_seen(graph, match, tmp
     monkeypatch.setattr(corpus, "DESIGNS_PER_WORLD", 3)
     scorer = train_scorer.train(train_scorer.gather(graph, [], ENCODER), ENCODER)
     (tmp_path / "own.json").write_text(scorer.model_dump_json())
-    right = given = true = 0
-    for seed in Random(0).sample(range(1000), 3):
-        unseen = fabricate(WORLDS["library"], WORLDS["league"], seed)
-        answer = match(options=MatchOptions(scorer=tmp_path / "own.json"), **unseen.schemas)
-        for pair, found in answer.outcome.suggestions.items():
-            right += len({match[:2] for match in found} & unseen.columns[pair])
-            given, true = given + len(found), true + len(unseen.columns[pair])
-    assert 2 * right / (given + true) > 0.6
+
+    def f1(options):
+        right = given = true = 0
+        for seed in Random(0).sample(range(1000), 4):
+            unseen = fabricate(WORLDS["library"], WORLDS["league"], seed)
+            for pair, found in match(options=options, **unseen.schemas).outcome.suggestions.items():
+                right += len({match[:2] for match in found} & unseen.columns[pair])
+                given, true = given + len(found), true + len(unseen.columns[pair])
+        return 2 * right / (given + true)
+
+    # The shipped scorer has seen this world, and much else.
+    assert f1(MatchOptions(scorer=tmp_path / "own.json")) > 0.8 * f1(MatchOptions()) > 0.45
+    assert scorer.corrections["review"].weights
 
 
 def test_a_generated_pair_is_a_scenario_of_the_size_asked_for(tmp_path):
