@@ -85,6 +85,13 @@ def prepare(
         ]
         return max(found, key=len, default=None)
 
+    pairs = [
+        (a, b)
+        for a, b in combinations(names, 2)
+        if len(names) <= _FEW_SCHEMAS or {(a, b), (b, a)} & set(problem.directions)
+    ]
+    with resources.stage("recall"):
+        memories = {pair: memory(*pair) for pair in pairs}
     with resources.stage("train"):
         return {
             (a, b): Task(
@@ -93,11 +100,10 @@ def prepare(
                 (forecast(a, b), forecast(b, a)),
                 (problem.feedback[a, b], problem.feedback[b, a]),
                 options.top_k,
-                memory(a, b),
+                memories[a, b],
                 (_empty_tables(problem, a, b), _empty_tables(problem, b, a)),
             )
-            for a, b in combinations(names, 2)
-            if len(names) <= _FEW_SCHEMAS or {(a, b), (b, a)} & set(problem.directions)
+            for a, b in pairs
         }
 
 
