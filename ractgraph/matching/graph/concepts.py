@@ -46,7 +46,7 @@ _CONCEPTS = {
     "name": r"\b(name|title)\b",
 }
 CONCEPTS = ("", *_CONCEPTS)
-# These leave no doubt of what a column holds, as `code`, `kind` or `name` do.
+# These leave open what a column holds. The others, such as `email` or `city`, leave no doubt.
 _VAGUE = ("", "key", "status", "ratio", "quantity", "money", "note", "kind", "code", "name", "flag")
 IS_PARTICULAR = ~np.isin(CONCEPTS, _VAGUE)
 _BY_MASKING = {"email": "email", "phone": "phone", "address": "address", "person": "name"}

@@ -44,7 +44,7 @@ def _labelled(items: list[_Named]) -> list[_Named]:
         # Among words, several pieces are abbreviations: `wlb_ew_deg`.
         codes = {name for name in codes if len(described[name]) < 2}
     texts = [item.description or "" for item in items if item.name in codes]
-    headings = _usual([_CLAUSE_END.split(text)[0] for text in texts]) if texts else set()
+    headings = _usual([_CLAUSE_END.split(text)[0] for text in texts])
     return [_relabelled(item, headings) if item.name in codes else item for item in items]
 
 
