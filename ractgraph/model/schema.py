@@ -101,6 +101,7 @@ class Table(BaseModel):
     primary_key_inferred: bool = False
     unique_keys: list[list[str]] = Field(default_factory=list)  # of two or more columns
     foreign_keys: list[ForeignKey] = Field(default_factory=list)
+    checks: list[str] = Field(default_factory=list)  # conditions, in the dialect of its columns
     rows: int | None = None
 
 

@@ -1,0 +1,1 @@
+"""A plan run on real rows: `check` and `load`."""
