@@ -1,7 +1,8 @@
 MATCH (schema:Ractgraph:Schema {uid: $uid})-[:HAS_TABLE]->(table:Ractgraph:Table)
 WITH schema, table ORDER BY table.position
 RETURN schema.origin AS origin,
-       table {.name, .namespace, .description, .rows, .primary_key_inferred, .unique_keys} AS properties,
+       table {.name, .namespace, .description, .rows, .primary_key_inferred, .unique_keys,
+              .checks} AS properties,
        COLLECT {
          MATCH (table)-[:HAS_COLUMN]->(c:Ractgraph:Column)
          WITH c ORDER BY c.position

@@ -239,6 +239,7 @@ _LONGEST_ARRAY = 500  # characters of its type, which bounds how deep it nests
 _ARGUMENTS = re.compile(r"[(<](.*)[)>]", re.DOTALL)
 _NUMBER = re.compile(r"\*|-?\d{1,10}")
 _QUOTED = re.compile(r"'((?:[^']|'')*)'")
+_ENUM = re.compile(r"(?is)enum(?:8|16)? ?\((.*)\)")
 _ZONE = re.compile(r"\bwith (?:local )?time ?zone\b")
 _WORD = re.compile(r"[a-z][a-z0-9]*")
 _MOST_WORDS = 2  # of a type's own name; what follows, such as ZEROFILL, qualifies it
@@ -260,6 +261,17 @@ def listed_dialect(declared: str, dialect: str | None) -> str | None:
     """For a type in a dictionary or a catalogue, where NUMBER may stand for NUMBER(9,2)."""
     tells_sizes = dialect in ("bigquery", "duckdb", "postgres")
     return UNSIZED if _NEEDS_A_SIZE.fullmatch(declared) and not tells_sizes else dialect
+
+
+def enum_type(labels: Iterable[str]) -> str:
+    """As MySQL declares one."""
+    return "enum(" + ",".join("'" + label.replace("'", "''") + "'" for label in labels) + ")"
+
+
+def enum_labels(declared: str) -> list[str]:
+    """In their order, and none unless it is an enum."""
+    found = _ENUM.fullmatch(declared)
+    return [label.replace("''", "'") for label in _QUOTED.findall(found[1])] if found else []
 
 
 @lru_cache(maxsize=1 << 12)

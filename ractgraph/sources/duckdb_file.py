@@ -10,6 +10,8 @@ import duckdb
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Table
+from ractgraph.model.types import enum_labels, enum_type
+from ractgraph.sources.checks import add_checks
 from ractgraph.sources.draft import MAX_VALUE_LENGTH, SAMPLE_ROWS, Draft, ReadOptions
 from ractgraph.sources.guarantees import add_unique_key
 from ractgraph.sources.references import respell_keys
@@ -25,8 +27,8 @@ _VIEWS = (
 _COLUMNS = f"""SELECT schema_name, table_name, column_name, data_type, is_nullable,
     column_default IS NOT NULL, comment FROM duckdb_columns() WHERE {_OURS} ORDER BY column_index"""
 _KEYS = f"""SELECT schema_name, table_name, constraint_type, constraint_column_names,
-    referenced_table, referenced_column_names FROM duckdb_constraints() WHERE {_OURS}
-    ORDER BY constraint_index"""
+    referenced_table, referenced_column_names, constraint_text FROM duckdb_constraints()
+    WHERE {_OURS} ORDER BY constraint_index"""
 _INDEXES = f"""SELECT schema_name, table_name, TRY_CAST(expressions AS VARCHAR[])
     FROM duckdb_indexes() WHERE {_OURS} AND is_unique ORDER BY index_name"""
 # One thread makes the sample the same every time. A view must not fetch extensions.
@@ -60,13 +62,17 @@ def _reflect(database: Any, options: ReadOptions) -> list[Table]:
     for namespace, name, *facts in database.execute(_COLUMNS).fetchall():
         if table := tables.get((namespace, name)):
             table.columns.append(Column(**dict(zip(fields, facts, strict=True)), dialect="duckdb"))
-    for namespace, name, kind, own, parent, referenced in database.execute(_KEYS).fetchall():
+            if labels := enum_labels(table.columns[-1].type):
+                table.columns[-1].base_type = enum_type(labels)
+    for namespace, name, kind, own, parent, referenced, sql in database.execute(_KEYS).fetchall():
         if not (table := tables.get((namespace, name))):
             continue
         if kind == "PRIMARY KEY":
             table.primary_key = own
         elif kind == "UNIQUE":
             add_unique_key(table, own)
+        elif kind == "CHECK":
+            add_checks(table, sql, "duckdb")
         elif kind == "FOREIGN KEY":
             table.foreign_keys.append(
                 ForeignKey(

@@ -96,6 +96,7 @@ def _table(properties: Row, columns: list[Row], keys: list[Row]) -> Table:
             "primary_key": [name for _, name in primary],
             "unique_keys": json.loads(properties["unique_keys"] or "[]"),
             "foreign_keys": keys,
+            "checks": properties["checks"] or [],
         }
     )
 
@@ -150,6 +151,7 @@ def _table_rows(schema: Schema) -> dict[str, Row]:
                 "uid": uid,
                 "position": position,
                 "unique_keys": json.dumps(table.unique_keys) if table.unique_keys else None,
+                "checks": table.checks or None,
             },
             "columns": [
                 shared

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from sqlalchemy.exc import CompileError, DBAPIError
 
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.model.types import dialect_name
+from ractgraph.sources.checks import add_checks
 from ractgraph.sources.database.keys import Keys
 from ractgraph.sources.draft import ReadOptions, check_size
 from ractgraph.sources.references import respell_keys
@@ -47,7 +49,11 @@ _POSTGRES_TYPES = text("""
         UNION SELECT id, typbasetype, typtypmod
         FROM domains JOIN pg_type t ON t.oid = base AND typtype = 'd')
     SELECT relname, attname, replace(format_type(atttypid, atttypmod), 'public.', ''),
-        format_type(base, size)
+        coalesce((
+            SELECT 'enum(' || string_agg(
+                chr(39) || replace(enumlabel, chr(39), repeat(chr(39), 2)) || chr(39),
+                ',' ORDER BY enumsortorder) || ')'
+            FROM pg_enum WHERE enumtypid = coalesce(base, atttypid)), format_type(base, size))
     FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
     LEFT JOIN domains ON id = atttypid AND base NOT IN (SELECT id FROM domains)
     JOIN pg_namespace n ON n.oid = relnamespace
@@ -59,6 +65,36 @@ _MYSQL_TYPES = text("""
 _SQLITE_TYPES = text("""
     SELECT m.name, c.name, c.type, NULL FROM sqlite_master m, pragma_table_xinfo(m.name) c
     WHERE m.type = 'table' AND m.rootpage > 0 AND :schema IS NULL""")
+# Each gives a table, a text with its CHECKs, and the column whose domain has them.
+_CHECKS = {
+    "postgresql": """
+        WITH RECURSIVE domains(id, base) AS (
+            SELECT oid, oid FROM pg_type WHERE typtype = 'd'
+            UNION SELECT id, typbasetype FROM domains JOIN pg_type t ON t.oid = base)
+        SELECT relname, definition, name FROM (
+            SELECT conrelid, oid, NULL::name FROM pg_constraint WHERE contype = 'c'
+            UNION ALL SELECT attrelid, k.oid, attname FROM pg_constraint k
+            JOIN domains ON base = contypid JOIN pg_attribute ON atttypid = id
+            WHERE contype = 'c' AND contypid <> 0 AND NOT attisdropped) found(owner, id, name)
+        JOIN pg_class c ON c.oid = owner JOIN pg_namespace n ON n.oid = relnamespace,
+        pg_get_constraintdef(id) definition
+        WHERE nspname = :schema AND relkind IN ('r', 'p') AND definition !~ 'NOT ENFORCED$'""",
+    "mariadb": """
+        SELECT table_name, concat('CHECK (', check_clause, ')'), NULL
+        FROM information_schema.check_constraints
+        WHERE constraint_schema = coalesce(:schema, database())""",
+    "mysql": """
+        SELECT table_name, concat('CHECK (', check_clause, ')'), NULL
+        FROM information_schema.check_constraints
+        JOIN information_schema.table_constraints USING (constraint_schema, constraint_name)
+        WHERE constraint_schema = coalesce(:schema, database())
+        AND constraint_type = 'CHECK' AND enforced = 'YES'""",
+    "sqlite": """
+        SELECT name, sql, NULL FROM sqlite_master
+        WHERE type = 'table' AND rootpage > 0 AND sql LIKE '%check%' AND :schema IS NULL""",
+}
+_CHECKS_SINCE = {"mysql": (8, 0, 16), "mariadb": (10, 3, 10)}
+_ESCAPED = re.compile(r"(?s)\\(.)")
 _CATALOGS = {
     "postgresql": (_POSTGRES_TABLES, _POSTGRES_TYPES),
     "mysql": (_MYSQL_TABLES, _MYSQL_TYPES),
@@ -139,7 +175,7 @@ def _reflect_schema(
 
     columns, primary, foreign = bulk("columns"), bulk("pk_constraint"), bulk("foreign_keys")
     uniques, indexes, comments = bulk("unique_constraints"), bulk("indexes"), bulk("table_comment")
-    keys = Keys(connection, schema)
+    keys, checks = Keys(connection, schema), _checks(connection, schema)
     relations = []
     for name in names:
         declared = types.get(name, {})
@@ -154,9 +190,22 @@ def _reflect_schema(
             foreign_keys=[_foreign_key(key, schema) for key in foreign.get(name, [])],
         )
         keys.add(table, primary.get(name, {}), uniques.get(name, []) + indexes.get(name, []))
+        for sql, column in checks.get(name, ()):
+            add_checks(table, sql, dialect_name(connection.dialect.name), column)
         if table.columns:
             relations.append(Relation(table, name in views, estimates.get(name, 0)))
     return relations
+
+
+def _checks(connection: Connection, schema: str | None) -> dict[str, list[tuple[str, str | None]]]:
+    dialect = connection.dialect
+    server = "mariadb" if getattr(dialect, "is_mariadb", False) else dialect.name
+    found = defaultdict(list)
+    if server in _CHECKS and (dialect.server_version_info or ()) >= _CHECKS_SINCE.get(server, ()):
+        for table, sql, column in connection.execute(text(_CHECKS[server]), {"schema": schema}):
+            # MySQL shows the condition as it would stand inside a string.
+            found[table].append((_ESCAPED.sub(r"\1", sql) if server == "mysql" else sql, column))
+    return found
 
 
 def _column(

@@ -27,6 +27,7 @@ _TABLE_OPTIONS = words(
     "ENGINE ALGORITHM LOCK FORCE COLLATE CHARSET CHARACTER ROW_FORMAT AUTO_INCREMENT REPLICA "
     "CLUSTER INHERIT NO RESET"
 )
+_DRAWN = ("CK__", "SYS_C")  # how SQL Server and Oracle start the name of a check that has none
 _INHERITED = ("ADD", "DROP", "RENAME", "ALTER")
 _COLUMN_ACTIONS = ("SET", "DROP", "ADD", "RESET", "RESTART", "UNSET")
 
@@ -87,8 +88,14 @@ class _Alteration:
 
     def apply(self, verb: str, cursor: Cursor) -> None:
         catalog, table = self.catalog, self.table
+        if verb in ("DROP", "ALTER") and cursor.accept("CHECK"):  # MySQL's word for it
+            cursor = Cursor([Token("word", "", "CONSTRAINT"), *cursor.rest()])
         if verb == "ADD":
             self._add(cursor)
+        elif verb in ("CHECK", "NOCHECK") and cursor.accept("CONSTRAINT"):
+            for key in table.live_keys("check"):
+                if cursor.peek().word == "ALL" or key.is_called(cursor.peek().text):
+                    key.usable = verb == "CHECK"
         elif verb in ("ENABLE", "DISABLE", "VALIDATE"):
             self._switch(Cursor([Token("word", verb, verb), *cursor.rest()]))
         elif verb == "INHERIT" or (verb == "NO" and cursor.accept("INHERIT")):
@@ -179,6 +186,8 @@ class _Alteration:
             doomed = (
                 [] if column or is_column else keys_called(table, self.context, name, (), False)
             )
+        if not doomed and any(t.text.upper().startswith(_DRAWN) for t in cursor.tokens):
+            doomed = [key for key in table.live_keys("check") if not key.named]  # it may be any
         for key in doomed:
             key.drop()
         if cursor.accept("CASCADE"):  # else a reference to the primary key would follow the next
@@ -245,6 +254,8 @@ class _Alteration:
             # MySQL restates the whole column, T-SQL its type and nullability, Oracle what changes.
             if self.context.dialect == "mysql" or verb == "CHANGE":
                 column.nullable, column.has_default, column.description = True, False, None
+                for key in self.table.live_keys("check"):  # in MariaDB, its own check too
+                    key.dropped |= key.has_columns([column.name]) and not key.named
             column.nullable |= self.context.dialect == "tsql"
             self.clauses.define(column, cursor)
 

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import count
 from typing import ClassVar
 
 from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import DEFAULT_NAMESPACES, Column
 from ractgraph.sources.draft import MAX_COLUMNS
+from ractgraph.sources.sql.conditions import Condition
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.key_names import folded, mysql_names, postgres_names
 from ractgraph.sources.sql.sampling import Sample
@@ -40,8 +42,10 @@ class Key:
     ref_table: "Definition | None" = None  # once known, the key follows it through renames
     dropped: bool = False
     validated: bool = True  # False: some rows may not have been checked
-    usable: bool = True  # its index
+    usable: bool = True  # its index; of a check, whether new rows are held to it
     doubted: bool = False  # it may be what was dropped under a name that the scripts don't tell
+    condition: Condition | None = None  # a check's, whose names `included` keeps up to date
+    inheritable: bool = True
 
     @property
     def holds(self) -> bool:
@@ -147,6 +151,15 @@ class Definition:
         return own + [(key, key.ref_columns) for key in self.incoming]
 
 
+@dataclass(eq=False)
+class UserType:
+    """An enum or a domain."""
+
+    constraints: Definition
+    labels: list[str] | None = None
+    over: "UserType | None" = None  # what a domain is built on
+
+
 class Catalog:
     def __init__(self) -> None:
         self.tables: list[Definition] = []  # the dropped ones too
@@ -154,6 +167,7 @@ class Catalog:
         self.not_tables: set[str] = set()  # views, and tables whose warning has been given
         self.temporary: set[str] = set()
         self.base_types: dict[str, set[str]] = defaultdict(set)  # of domains and alias types
+        self._types: dict[str, dict[str, UserType]] = defaultdict(dict)  # by name and namespace
         self._indexes: dict[str, dict[str, list[Key]]] = defaultdict(dict)  # by name and namespace
         self._by_name: dict[str, dict[str, list[Definition]]] = {}  # then by namespace
         self._unlinked: dict[str, list[tuple[Key, Name]]] = defaultdict(list)
@@ -178,6 +192,17 @@ class Catalog:
         """None for a name that has several meanings, as it may in two namespaces."""
         found = self.base_types.get(declared.rpartition(".")[2].casefold(), ())
         return next(iter(found)) if len(found) == 1 else None
+
+    def name_type(self, name: Name, meaning: UserType) -> None:
+        self._types[name.name.casefold()][_index_home(name.namespace)] = meaning
+
+    def user_type(self, declared: str, near: str | None = None) -> UserType | None:
+        """A bare name means the only such type, or else that of the namespace `near`."""
+        namespace, _, name = declared.rpartition(".")
+        homes = self._types.get(name.casefold(), {})
+        if len(homes) == 1 and not namespace:
+            return next(iter(homes.values()))
+        return homes.get(_index_home(namespace or near))
 
     def require(self, name: Name, context: Context) -> Definition:
         table = self.find(name, context)
@@ -224,6 +249,8 @@ class Catalog:
     def default_names(self, key: Key) -> list[str]:
         """What PostgreSQL would call it and, unless the script is for another, what MySQL would."""
         table = key.table
+        if key.kind == "check":
+            return _check_names(key)
         if not key.columns or key.kind == "not null":
             return []
 
@@ -312,6 +339,19 @@ class Catalog:
     def _home(self, name: Name) -> list[Definition]:
         homes = self._by_name.setdefault(name.name.casefold(), {})
         return homes.setdefault((name.namespace or "").lower(), [])
+
+
+def _check_names(key: Key) -> list[str]:
+    table, columns = key.table.name.name, sorted({name.casefold() for name in key.included})
+    tried = [
+        postgres_names(table, columns if len(columns) == 1 and key.table.columns else [], "check")
+    ]
+    if key.context.dialect in ("mysql", ""):
+        tried.append(f"{table}_chk_{number}" for number in count(1))
+    if key.context.dialect == "mysql" and not key.columns:  # MariaDB
+        tried.append(f"CONSTRAINT_{number}" for number in count(1))
+    taken = {name for other in key.table.live_keys() for name in other.names}
+    return [next(name for name in names if name not in taken) for names in tried]
 
 
 def _index_home(namespace: str | None) -> str:

@@ -3,8 +3,11 @@
 from ractgraph.model.schema import Column
 from ractgraph.sources.guarantees import only_leaves_out_nulls
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key
+from ractgraph.sources.sql.conditions import Condition
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Token, Unreadable, spell, split, words
+
+MAX_CHECKS = 1000  # of one table
 
 _NOT_TYPES = words(
     "NOT NULL PRIMARY UNIQUE REFERENCES DEFAULT CONSTRAINT CHECK AS GENERATED COLLATE COMMENT "
@@ -109,6 +112,9 @@ def read_state(cursor: Cursor, keys: list[Key]) -> None:
         said.append(f"NOT {cursor.take().word}" if word == "NOT" else word)
     for key in keys:
         key.usable &= "UNUSABLE" not in said
+        if key.kind == "check":  # one that is merely NOT VALID still holds for new rows
+            key.usable |= bool({"ENABLE", "ENFORCED"} & set(said))
+            key.usable &= not {"DISABLE", "DISABLED", "NOT ENFORCED"} & set(said)
         if "VALIDATE" in said:
             key.validate(True)
         elif {"DISABLE", "DISABLED", "NOVALIDATE", "NOT ENFORCED", "NOT VALID"} & set(said):
@@ -166,7 +172,7 @@ class Clauses:
                 self._not_null(name, cursor, column)
                 name = None
             elif word == "CHECK":
-                self.add_key("check", name, [])
+                self._check(name, cursor, column)
                 name = None
             elif word == "DEFAULT":
                 self._default(cursor, column)
@@ -225,6 +231,20 @@ class Clauses:
             cursor.position -= 1
             self.add_index("index", name, cursor)
         return True
+
+    def _check(self, name: str | None, cursor: Cursor, column: Column | None) -> None:
+        cursor.accept("NOT", "FOR", "REPLICATION")
+        if cursor.peek().word != "(":
+            return
+        try:
+            condition = Condition([cursor.take()])
+            if len(self.table.live_keys("check")) >= MAX_CHECKS:
+                raise Unreadable(f"the table has {MAX_CHECKS:,} already")
+        except Unreadable as reason:
+            self.context.warn(f"a CHECK of table {self.table.name} is left out: {reason}")
+            return
+        key = self.add_key("check", name, [column.name] if column else [], list(condition.names))
+        key.condition, key.inheritable = condition, not cursor.accept("NO", "INHERIT")
 
     def _not_null(self, name: str | None, cursor: Cursor, column: Column | None) -> None:
         if column := column or self.table.column(cursor.take().text):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ractgraph.model.schema import Column
 from ractgraph.sources.sql.catalog import Catalog, Definition, Key, Missing
-from ractgraph.sources.sql.columns import Clauses, is_constraint, read_description
+from ractgraph.sources.sql.columns import MAX_CHECKS, Clauses, is_constraint, read_description
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.tokens import Cursor, Name, Token, Unreadable, split
 
@@ -115,7 +115,9 @@ def _read_table(catalog: Catalog, table: Definition, cursor: Cursor) -> None:
         return
     if cursor.peek().word in ("LIKE", "CLONE", "COPY") and cursor.peek(1).word != "GRANTS":
         cursor.take()
-        _copy(catalog, table, catalog.require(context.name(cursor), context), with_keys=True)
+        source = catalog.require(context.name(cursor), context)
+        _copy(catalog, table, source, with_keys=True)
+        _copy_checks(table, source)
         return
     body = _find_body(cursor)
     options = cursor.rest()
@@ -171,11 +173,15 @@ def _read_body(catalog: Catalog, table: Definition, body: Token) -> None:
     for part in split(body.items):
         if part.accept("LIKE"):
             source = catalog.require(context.name(part), context)
-            with_keys = context.dialect == "mysql"
+            with_keys = with_checks = context.dialect == "mysql"
             for verb, what in pairwise(part.rest()):
                 if what.word in ("ALL", "INDEXES"):
                     with_keys = verb.word == "INCLUDING"
+                if what.word in ("ALL", "CONSTRAINTS"):
+                    with_checks = verb.word == "INCLUDING"
             _copy(catalog, table, source, with_keys)
+            if with_checks:
+                _copy_checks(table, source)
         elif is_constraint(part, context):
             clauses.read(part)
         elif part.peek().kind in ("symbol", "group") or not part.peek().text:
@@ -218,6 +224,12 @@ def _copy(catalog: Catalog, table: Definition, source: Definition, with_keys: bo
                 key.kind, name, list(key.columns), list(key.included), key.is_constraint
             )
             copy.validated, copy.doubted = key.validated, key.doubted
+
+
+def _copy_checks(table: Definition, source: Definition) -> None:
+    for key in source.live_keys("check")[: max(MAX_CHECKS - len(table.keys), 0)]:
+        columns, included = list(key.columns), list(key.included)
+        table.keys.append(replace(key, table=table, columns=columns, included=included))
 
 
 def _add(catalog: Catalog, table: Definition, column: Column) -> None:

@@ -2,11 +2,13 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from ractgraph.model.schema import DEFAULT_NAMESPACES, MAX_NAME_LENGTH, Column, ForeignKey, Table
+from ractgraph.model.types import enum_type
 from ractgraph.sources.draft import SAMPLE_ROWS, Draft
 from ractgraph.sources.guarantees import add_unique_key, enforces_keys
-from ractgraph.sources.sql.catalog import Catalog, Definition, Key
+from ractgraph.sources.sql.catalog import Catalog, Definition, Key, UserType
 from ractgraph.sources.sql.rows import RowReader
 from ractgraph.sources.sql.sampling import Layout, Row, Sample
 from ractgraph.sources.sql.tokens import Unreadable
@@ -14,6 +16,8 @@ from ractgraph.sources.sql.tokens import Unreadable
 log = logging.getLogger(__name__)
 
 _BOOLEANS = {"t": "true", "f": "false"}
+_MAX_CHECK_TEXT = 50_000_000  # in all: a domain repeats its checks for each of its columns
+_MAX_DOMAIN_DEPTH = 20
 
 
 def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
@@ -28,7 +32,8 @@ def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
             continue
         for column in definition.columns:
             column.dialect = definition.context.engine or None
-            column.base_type = catalog.base_type(column.type)
+            enums = (t.labels for t in _types(catalog, definition, column) if t.labels is not None)
+            column.base_type = next(map(enum_type, enums), None) or catalog.base_type(column.type)
         tables[definition] = Table(
             name=name,
             namespace=namespace,
@@ -44,6 +49,7 @@ def make_drafts(catalog: Catalog, rows: RowReader) -> list[Draft]:
                     key.context.warn(
                         f"a {key.kind} key of table {definition.name} is left out: {reason}"
                     )
+    _add_checks(catalog, tables)
     drafts = {definition: Draft(table) for definition, table in tables.items()}
     _add_rows(catalog, rows, drafts)
     return list(drafts.values())
@@ -85,6 +91,39 @@ def _namespaces(tables: list[Definition]) -> list[str | None]:
         ".".join(filter(None, (table.name.database, namespace))) or None
         for table, namespace in zip(tables, namespaces, strict=True)
     ]
+
+
+def _types(catalog: Catalog, table: Definition, column: Column) -> list[UserType]:
+    """The column's enum or domain, and those that it is built on."""
+    types = [catalog.user_type(column.type, table.name.namespace)]
+    while types[-1] and len(types) < _MAX_DOMAIN_DEPTH:
+        types.append(types[-1].over)
+    return list(filter(None, types))
+
+
+def _add_checks(catalog: Catalog, tables: dict[Definition, Table]) -> None:
+    room = _MAX_CHECK_TEXT
+    for definition, table in tables.items():
+        for check in _checks(catalog, definition):
+            if (room := room - len(check)) < 0:
+                definition.context.warn("the CHECKs from here on are left out: they are too many")
+                return
+            table.checks.append(check)
+        table.checks = sorted(set(table.checks))
+
+
+def _checks(catalog: Catalog, table: Definition) -> Iterator[str]:
+    dialect, columns = table.context.engine, {c.name.casefold() for c in table.columns}
+    owners = [table]
+    for owner in owners:
+        owners += [p for p in owner.parents if owner in p.children and p not in owners]
+        for key in owner.live_keys("check"):
+            if key.condition and key.usable and (key.inheritable or owner is table):
+                yield key.condition.text(key.included, dialect, columns)
+    for column in table.columns:
+        for domain in _types(catalog, table, column):
+            conditions = (key.condition for key in domain.constraints.live_keys("check"))
+            yield from (c.text_for(column.name, dialect) for c in conditions if c)
 
 
 def _add_key(
