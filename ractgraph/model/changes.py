@@ -104,8 +104,9 @@ def compare(old: Schema | None, new: Schema, reselected: bool = False) -> Change
 
 def _table_definition(table: Table) -> object:
     keys = {repr(key).casefold() for key in table.foreign_keys}
-    return table.description, repr((table.primary_key, table.unique_keys)).casefold(), keys
+    unique = repr((table.primary_key, table.unique_keys)).casefold()
+    return table.description, unique, keys, set(table.checks)
 
 
 def _column_definition(column: Column) -> object:
-    return column.type, column.nullable, column.unique, column.description
+    return column.type, column.base_type, column.nullable, column.unique, column.description

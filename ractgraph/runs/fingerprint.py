@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from ractgraph.model.options import MatchOptions
 from ractgraph.model.records import Decision
 from ractgraph.model.schema import Schema
 from ractgraph.runs.precedents import Precedents
+
+_NOT_MATCHED_ON: dict[str, Any] = {
+    "origin": True,
+    "tables": {"__all__": {"checks": True, "columns": {"__all__": {"base_type"}}}},
+}
 
 
 def fingerprint(
@@ -15,7 +21,7 @@ def fingerprint(
 ) -> str:
     digest = sha256(repr((target, options)).encode())
     for schema in schemas:
-        digest.update(schema.model_dump_json(exclude={"origin"}).encode())
+        digest.update(schema.model_dump_json(exclude=_NOT_MATCHED_ON).encode())
     digest.update(repr(sorted((d.subject, d.verdict) for d in held)).encode())
     models = [Path(name) for name in (options.scorer, options.encoder, options.tags) if name]
     for place in (Path(__file__).parents[1], *models):

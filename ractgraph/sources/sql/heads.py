@@ -37,7 +37,9 @@ _HEADS = (
     rf"{_CREATE}(?:UNIQUE~(?:\w++~){{0,2}}?|(?:NON)?CLUSTERED~)?INDEX\b(?P<create_index>)",
     rf"{_CREATE}(?:TRANSIENT~)?(?:SCHEMA|DATABASE)\b(?P<create_schema>)",
     rf"(?P<view>{_CREATE}(?:(?!TABLE\b)\w++~){{0,3}}?(?:VIEW|SEQUENCE)~(?:IF~NOT~EXISTS\b)?)",
-    rf"(?P<alias_type>{_CREATE}(?:DOMAIN\b|TYPE(?=~\S++~FROM\b))|{_PROCEDURE}sp_addtype\b\]?)",
+    rf"(?P<alias_type>{_CREATE}TYPE(?=~\S++~FROM\b)|{_PROCEDURE}sp_addtype\b\]?)",
+    rf"(?:{_CREATE}|ALTER~)(?:DOMAIN\b|TYPE~[^;(]{{1,300}}?\b(?:AS~ENUM|ADD~VALUE|RENAME)\b)"
+    r"(?P<user_type>)",
     r"ALTER~(?:(?:IGNORE|ONLINE|FOREIGN|ICEBERG|DYNAMIC)~)?TABLE\b(?P<alter_table>)",
     r"(?P<alter_index>ALTER~INDEX\b)",
     r"(?P<alter_schema>ALTER~SCHEMA\b)",

@@ -21,6 +21,7 @@ from ractgraph.sources.sql.heads import FIRST_WORDS, HEADS, skip_routine, skip_s
 from ractgraph.sources.sql.lexer import Lexer
 from ractgraph.sources.sql.rows import RowReader
 from ractgraph.sources.sql.tokens import NOTHING, Cursor, Token, Unreadable
+from ractgraph.sources.sql.user_types import user_type
 
 Handler = Callable[[Catalog, Context, Cursor], None]
 
@@ -48,6 +49,7 @@ _HANDLERS: dict[str, Handler] = {
     "drop_index": indexes.drop_index,
     "drop_schema": statements.drop_schema,
     "alias_type": statements.alias_type,
+    "user_type": user_type,
     "rename": statements.rename_table,
     "comment": statements.comment_on,
     "property": statements.extended_property,
