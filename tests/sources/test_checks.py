@@ -134,7 +134,7 @@ def test_duckdb(tmp_path, read):
     ("script", "checks"),
     [
         (
-            "CREATE TABLE `t` (a int, CONSTRAINT x CHECK ((`a` > 1)) NOT ENFORCED,"
+            "CREATE TABLE `t` (a int, CONSTRAINT x CHECK ((`a` > 1)) /*!80016 NOT ENFORCED */,"
             " CHECK (a > 2), CHECK (a > 3), CONSTRAINT y CHECK (a > 4) NOT ENFORCED,"
             " CONSTRAINT z CHECK (a > 5)); ALTER TABLE t DROP CHECK t_chk_1;"
             " ALTER TABLE t ALTER CHECK y ENFORCED, ALTER CHECK z NOT ENFORCED;",

@@ -160,4 +160,6 @@ def _comments(name: str, delimiter: str) -> str:
             block = rf"/\*(?:[^*/]++|\*(?!/)|/(?!\*)|{block})*+\*/"
     # mysqldump wraps a trigger in /*!50003 ... */, which comments in its body would close.
     versioned = r"/\*!\d*+|" if delimiter != ";" else ""
+    if name == "mysql":  # it wraps these two words too, which switch a CHECK off
+        versioned += r"/\*!80016(?=\ NOT\ ENFORCED\ \*/)|(?<=ENFORCED\ )\*/|"
     return rf"{versioned}(?!{DOWN_SECTION})(?:{line})[^\n]*+|{block}"
