@@ -109,7 +109,7 @@ def schemas(graph: Graph) -> list[StoredSchema]:
 
 
 def remove(graph: Graph, name: str, yes: bool = False) -> None:
-    """Remove a schema and its results. Decisions stay, and come back with it."""
+    """Remove a schema and its results. Decisions stay, and come back with it. Loads stay too."""
 
     def drop(tx: Transaction) -> bool:
         schema = store.load(tx, name)

@@ -11,7 +11,7 @@ from ractgraph.errors import ConfirmationNeeded, RactgraphError, did_you_mean
 from ractgraph.model.changes import compare
 from ractgraph.model.records import Decision, standing
 from ractgraph.model.schema import is_under, make_uid, split_uid
-from ractgraph.store import Graph, Transaction, decisions, names, runs
+from ractgraph.store import Graph, Transaction, decisions, loads, names, runs
 from ractgraph.store import schemas as store
 
 
@@ -40,6 +40,8 @@ def rename(
             old_uid, new_uid = _checked_move(tx, held, uids, *typed)
             if not yes:
                 _ask_before_mixing(tx, uids, old_uid, new_uid)
+        if len(gone := split_uid(old_uid)) == 1 and gone[0] not in store.stored(tx):
+            loads.follow_rename(tx, gone[0], split_uid(new_uid)[0])
         following = carried(held, (_swapping if swap else under_prefix)(old_uid, new_uid))
         scope = [make_uid(split_uid(new_uid)[0])]
         correct_stored(tx, held, standing(decisions.settle(tx, following, scope=scope)))

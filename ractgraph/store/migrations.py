@@ -3,7 +3,7 @@
 from ractgraph.errors import RactgraphError
 from ractgraph.store.connection import Transaction
 
-FORMAT = 2
+FORMAT = 3
 
 
 def steps_from(stored: int) -> list[str]:

@@ -4,6 +4,7 @@ import ractgraph
 from ractgraph import ConfirmationNeeded, RactgraphError, ReadOptions
 from ractgraph.model.records import Decision
 from ractgraph.runs.demo import FOLDER
+from ractgraph.runs.fingerprint import fingerprint
 from ractgraph.store import decisions, schemas
 from tests.support import QUICK, SHOP, ask, dictionary, everything, pair, record, statuses
 
@@ -32,13 +33,29 @@ def test_a_schema_becomes_tables_columns_and_references(graph, files):
         " RETURN c.name, c.position, c.pk_position",
     ) == {("id", 1, 1), ("customer_id", 2, None), ("total", 3, None)}
     assert ask(graph, "MATCH (n) WHERE NOT n:Ractgraph RETURN n.name") == set()
-    assert ask(graph, "MATCH (m:Meta) RETURN m.format") == {(2,)}
+    assert ask(graph, "MATCH (m:Meta) RETURN m.format") == {(3,)}
 
 
 def test_a_schema_comes_back_as_it_was_read(graph):
     ractgraph.ingest(graph, "erp", FOLDER / "erp.csv")
     read = ractgraph.read_schema(FOLDER / "erp.csv", settings=graph.settings)
     assert graph.read(lambda tx: schemas.load(tx, "erp")) == schemas.in_stored_order(read)
+
+
+def test_checks_and_labels_are_stored_and_count_as_changes_but_not_for_a_run(graph, tmp_path):
+    def ingest(labels, check):
+        text = f"CREATE TYPE glaze AS ENUM ({labels}); CREATE TABLE pot (a int {check}, b glaze);"
+        changed = ractgraph.ingest(graph, "kiln", sql(tmp_path, text)).changed
+        stored = graph.read(lambda tx: schemas.load(tx, "kiln"))
+        digests.add(fingerprint([stored], None, QUICK, []))
+        return changed, stored.tables[0].checks, stored.columns()[1].base_type
+
+    digests = set()
+    assert ingest("'x'", "CHECK (a>0)") == ([], ["a > 0"], "enum('x')")
+    assert ingest("'x'", "CHECK ((a > 0))") == ([], ["a > 0"], "enum('x')")
+    assert ingest("'x'", "CHECK (a > 1)") == (["kiln.pot"], ["a > 1"], "enum('x')")
+    assert ingest("'x', 'y'", "") == (["kiln.pot", "kiln.pot.b"], [], "enum('x','y')")
+    assert len(digests) == 1
 
 
 def test_parallel_and_composite_keys_stay_apart(graph, tmp_path):

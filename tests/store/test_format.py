@@ -112,6 +112,7 @@ def test_format_2_keeps_every_decision_and_gives_the_sql_that_it_gave(graph, tmp
         assert (by_hand.verdict, by_hand.by, by_hand.note) == ("accepted", "analyst", "Checked")
         [waiting] = ractgraph.orphaned_decisions(opened)
         assert waiting.source_uid == "old.dev.client.town"
+        assert ask(opened, "MATCH (m:Meta) RETURN m.format") == {(3,)}
         assert (
             len(ractgraph.keys(opened, "shop")) == len(ractgraph.unique_keys(opened, "shop")) == 2
         )

@@ -12,6 +12,7 @@ from ractgraph.review.lineage import lineage_of
 from ractgraph.store import queries
 from ractgraph.store.library import library, query
 from scripts import build_library
+from tests.store.test_loads import a_load, record
 from tests.world import SUGGESTED, cypher, load, odd, publish, set_status, table, table_of, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
@@ -284,6 +285,17 @@ def test_run_history(graph, run):
     rows = query(graph, "run_history")
     assert [(row["id"], len(row["current_for"])) for row in rows] == [(later.id, 6), (run.id, 0)]
     assert (rows[0]["method"], rows[0]["schemas"]) == ("cosine", ["erp", "mart", "shop"])
+
+
+def test_load_history(graph):
+    first, later = a_load(day=1, status="done"), a_load(day=2)
+    record(graph, later, first)
+    rows = query(graph, "load_history")
+    assert [(row["id"], row["status"]) for row in rows] == [
+        (later.id, "started"),
+        (first.id, "done"),
+    ]
+    assert (rows[0]["started"], rows[0]["rows"]) == ("2020-01-02T00:00:00Z", 7)
 
 
 def arguments(entry, a, b):
