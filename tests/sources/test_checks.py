@@ -81,8 +81,8 @@ def test_postgres_its_dump_and_its_script_agree(postgres_url, read, write, caplo
 def test_mariadb_its_dump_and_its_script_agree(mariadb_url, read, write):  # noqa: F811
     script = r"""
         CREATE TABLE pots (
-            glaze enum('matt','raw'), tags set('a','b'), kiln int CHECK (kiln > 0), notes json,
-            `the size` varchar(9) CHECK (`the size` IN ('it''s', "é", 'a\\b')), low int, high int,
+            glaze enum('matt','r\\w'), tags set('a','b'), kiln int CHECK (kiln > 0), notes json,
+            `the size` varchar(9) CHECK (`the size` IN ('it''s', "😀", 'a\\b')), low int, high int,
             CHECK (low < 5), CHECK (low <= high)
         ) ENGINE=InnoDB;
         ALTER TABLE pots DROP CONSTRAINT CONSTRAINT_1;
@@ -96,12 +96,12 @@ def test_mariadb_its_dump_and_its_script_agree(mariadb_url, read, write):  # noq
     assert live.checks == dumped.checks
     assert live.checks == [
         "`low` <= `top`",
-        r"`the size` in ('it''s', 'é', 'a\\b')",
+        r"`the size` in ('it''s', '😀', 'a\\b')",
         "json_valid(`notes`)",
     ]
-    assert scripted.checks == [r"`the size` IN ('it''s', 'é', 'a\\b')", "low <= `top`"]
+    assert scripted.checks == [r"`the size` IN ('it''s', '😀', 'a\\b')", "low <= `top`"]
     for table in (live, scripted):
-        assert allowed(table) == {"glaze": ["matt", "raw"], "the size": ["it's", "é", "a\\b"]}
+        assert allowed(table) == {"glaze": ["matt", "r\\w"], "the size": ["it's", "😀", "a\\b"]}
 
 
 def test_sqlite(tmp_path, read):

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +12,12 @@ from sqlalchemy.engine.reflection import ObjectKind
 from sqlalchemy.exc import CompileError, DBAPIError
 
 from ractgraph.model.schema import Column, ForeignKey, Table
-from ractgraph.model.types import dialect_name
+from ractgraph.model.types import dialect_name, enum_labels, enum_type
 from ractgraph.sources.checks import add_checks
 from ractgraph.sources.database.keys import Keys
 from ractgraph.sources.draft import ReadOptions, check_size
 from ractgraph.sources.references import respell_keys
+from ractgraph.sources.sql.lexer import unescape
 
 log = logging.getLogger(__name__)
 
@@ -203,9 +205,23 @@ def _checks(connection: Connection, schema: str | None) -> dict[str, list[tuple[
     found = defaultdict(list)
     if server in _CHECKS and (dialect.server_version_info or ()) >= _CHECKS_SINCE.get(server, ()):
         for table, sql, column in connection.execute(text(_CHECKS[server]), {"schema": schema}):
-            # MySQL shows the condition as it would stand inside a string.
-            found[table].append((_ESCAPED.sub(r"\1", sql) if server == "mysql" else sql, column))
+            found[table].append((_as_declared(sql) if server == "mysql" else sql, column))
+    for table, checks in found.items() if server == "mariadb" and not schema else ():
+        if any("????" in sql for sql, _ in checks):  # how its catalogue shows an emoji
+            quoted = dialect.identifier_preparer.quote_identifier(table)
+            checks[:] = [(connection.exec_driver_sql(f"SHOW CREATE TABLE {quoted}").one()[1], None)]
     return found
+
+
+def _as_declared(check: str) -> str:
+    r"""MySQL shows it as inside a string, and with a character for each byte.
+
+    >>> _as_declared(r"c = \'Ã©\'")
+    "c = 'é'"
+    """
+    with suppress(UnicodeError):
+        check = check.encode("latin_1").decode()
+    return _ESCAPED.sub(r"\1", check)
 
 
 def _column(
@@ -219,6 +235,9 @@ def _column(
             declared = _COLLATION.sub("", facts["type"].compile(connection.dialect))
         except CompileError:
             declared = ""
+    if connection.dialect.name in ("mysql", "mariadb") and "\\" in declared:
+        labels = [unescape(label, "") for label in enum_labels(declared)]
+        base = enum_type(labels) if labels else None
     filled = facts.get("identity") or facts.get("computed") or facts.get("autoincrement") is True
     return Column(
         name=facts["name"],
