@@ -54,5 +54,7 @@ from .store.results import mapping as mapping
 from .store.results import matches as matches
 from .store.results import predicted_tables as predicted_tables
 from .transform.answers import map_column as map_column
+from .transform.answers import map_table as map_table
+from .transform.answers import map_targets as map_targets
 from .transform.coverage import coverage as coverage
 from .transform.sql import export_sql as export_sql

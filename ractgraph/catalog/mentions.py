@@ -41,7 +41,8 @@ def renamed(decision: Decision, new_uid: Renaming) -> Decision:
             columns = _names(decision.key_columns, split_uid(source), new_uid)
             answer = UniqueAnswer(columns=columns, primary=answer.primary)
         elif isinstance(answer, MapAnswer):
-            answer = _map_answer(answer, decision.source_uid, source, new_uid)
+            old, new = (make_uid(split_uid(uid)[0]) for uid in (decision.source_uid, source))
+            answer = _map_answer(answer, old, new, new_uid)
     except LookupError:
         return decision
     changed = {"source_uid": source, "target_uid": target, "answer": answer}
@@ -63,10 +64,13 @@ def _map_answer(answer: MapAnswer, schema: str, new_schema: str, new_uid: Renami
             raise LookupError("an answer reads one schema")
         return rest
 
-    via = tuple(make_uid(*new_parts(split_uid(label))) for label in answer.via)
-    expr = answer.expr
-    if expr is not None:
+    def new_sql(text: str | None) -> str | None:
+        if text is None:
+            return None
         from ractgraph.catalog.stored_sql import with_new_names  # sqlglot is slow to import
 
-        expr = with_new_names(expr, answer.dialect, new_parts)
-    return answer.model_copy(update={"expr": expr, "via": via})
+        return with_new_names(text, answer.dialect, new_parts)
+
+    via = tuple(make_uid(*new_parts(split_uid(label))) for label in answer.via)
+    changed = {"expr": new_sql(answer.expr), "where": new_sql(answer.where), "via": via}
+    return answer.model_copy(update=changed)

@@ -65,7 +65,7 @@ def orphaned_decisions(graph: Graph) -> list[Decision]:
 
 def _waits(decision: Decision, mentioned: set[str], present: set[str]) -> bool:
     missing = mentioned - present
-    if decision.topic != "map" or decision.target_uid in missing:
+    if decision.topic != "map" or missing & {decision.source_uid, decision.target_uid}:
         return bool(missing)
     # A subquery's column without a table is mentioned for each table that it might be in.
     found = {split_uid(uid)[-1] for uid in present - {decision.target_uid}}

@@ -21,6 +21,7 @@ Dialect = Annotated[str | None, Option(help="postgres (default), duckdb, mysql, 
 FoldCase = Annotated[
     bool, Option("--fold-case", help="Spell names as for tables that were created without quotes.")
 ]
+AcceptedOnly = Annotated[bool, Option("--accepted-only", help="Leave suggested matches out.")]
 
 
 def _out(what: str) -> Any:
@@ -85,12 +86,22 @@ def sql(
     target: Target = None,
     dialect: Dialect = None,
     fold_case: FoldCase = False,
+    insert: Annotated[
+        bool, Option("--insert", help="Write a script that loads, within one database.")
+    ] = False,
+    accepted_only: AcceptedOnly = False,
+    source_namespace: Annotated[str | None, Option(help="Where the source's tables lie.")] = None,
+    target_namespace: Annotated[str | None, Option(help="Where the target's tables lie.")] = None,
 ) -> None:
-    """A SELECT for each target table, with its joins and casts.
+    """A SELECT for each target table, with its joins and casts, or a script that loads them.
 
     Comments mark what is unreviewed, in conflict or still open. `ractgraph map` answers those.
     """
-    _write("sql", "SELECT statements", out, source, target, dialect=dialect, fold_case=fold_case)
+    _write(
+        "sql", "tables" if insert else "SELECT statements", out, source, target, dialect=dialect,
+        fold_case=fold_case, insert=insert, accepted_only=accepted_only,
+        source_namespace=source_namespace, target_namespace=target_namespace,
+    )  # fmt: skip
 
 
 @export.command()
@@ -100,9 +111,11 @@ def dbt(
     target: Target = None,
     dialect: Dialect = None,
     fold_case: FoldCase = False,
+    accepted_only: AcceptedOnly = False,
 ) -> None:
     """A dbt model for each target table, and their schema.yml."""
-    _write("dbt", "models", out, source, target, dialect=dialect, fold_case=fold_case)
+    flags = {"dialect": dialect, "fold_case": fold_case, "accepted_only": accepted_only}
+    _write("dbt", "models", out, source, target, **flags)
 
 
 @export.command()
@@ -112,9 +125,11 @@ def report(
     target: Target = None,
     samples: Annotated[bool, Option("--samples", help="Show sample values.")] = False,
     dialect: Dialect = None,
+    accepted_only: AcceptedOnly = False,
 ) -> None:
     """One HTML page with the aligned tables, the matches and the gaps."""
-    _write("report", "pairs of schemas", out, source, target, samples=samples, dialect=dialect)
+    flags = {"samples": samples, "dialect": dialect, "accepted_only": accepted_only}
+    _write("report", "pairs of schemas", out, source, target, **flags)
 
 
 def _write(

@@ -25,6 +25,13 @@ def show(line: object = "") -> None:
     print(printable(line))
 
 
+def show_advice(text: str, commands: Iterable[str]) -> None:
+    """Something to settle, and the commands to choose from."""
+    show(f"  {text}")
+    for command in commands:
+        show(f"    {command}")
+
+
 def say(message: object) -> None:
     print(printable(message), file=sys.stderr)
 

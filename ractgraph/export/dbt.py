@@ -21,8 +21,11 @@ from ractgraph.transform.dialects import Writer
 from ractgraph.transform.direction import plan_between
 from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import ColumnRef, TableRef
-from ractgraph.transform.plan import Plan, TablePlan
-from ractgraph.transform.sql import remarks, select, warn_of_gaps
+from ractgraph.transform.parts import TablePlan
+from ractgraph.transform.plan import Plan
+from ractgraph.transform.select import remarks, rows_in_words
+from ractgraph.transform.sites import Site
+from ractgraph.transform.sql import select, warn_of_gaps
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +43,13 @@ def export_dbt(
     *,
     dialect: str = DEFAULT_DIALECT,
     fold_case: bool = False,
+    accepted_only: bool = False,
 ) -> int:
     """Write a model for each target table into the folder `out`, and return how many."""
     writer, folder = Writer(dialect, fold_case), Path(out).expanduser()
     if folder.exists() and not folder.is_dir():
         raise RactgraphError(f"{out} is a file. dbt models need a folder: name one with --out.")
-    plan = plan_between(graph, source, target)
+    plan = plan_between(graph, source, target, accepted_only)
     files = dbt_files(plan, writer)
     for path in (folder / name for name in files):
         if path.exists() and not _is_ours(path):
@@ -55,23 +59,23 @@ def export_dbt(
     if old := sorted(p.name for p in folder.glob("*.sql") if p.name not in files and _is_ours(p)):
         log.warning("%s also holds models of an earlier export: %s.", out, ", ".join(old[:5]))
     warn_of_gaps(plan, writer.name)
-    return len(plan.tables)
+    return len(plan.parts)
 
 
 def dbt_files(plan: Plan, writer: Writer) -> dict[str, str]:
     """The text of each file, by name."""
     # The prefix keeps `dbt run` from building a model over a source table of the same name.
     prefix = _slug(plan.target.name)[:12]
-    models = _distinct(f"{prefix}__{_slug(table.target.label)}" for table in plan.tables)
+    models = _distinct(f"{prefix}__{_slug(table.label)}" for table in plan.parts)
     sources = _Sources(plan, writer)
     files = {
         f"{name}.sql": f"{{# {_MARK} #}}\n{sources.model(table)}\n"
-        for name, table in zip(models, plan.tables, strict=True)
+        for name, table in zip(models, plan.parts, strict=True)
     }
     properties = {
         "version": 2,
         "sources": sources.properties(),
-        "models": [_model(n, table, writer) for n, table in zip(models, plan.tables, strict=True)],
+        "models": [_model(n, p, writer) for n, p in zip(models, plan.parts.values(), strict=True)],
     }
     listing = yaml.dump(
         properties, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100
@@ -79,11 +83,11 @@ def dbt_files(plan: Plan, writer: Writer) -> dict[str, str]:
     return files | {"schema.yml": f"# {_MARK}\n{listing}"}
 
 
-class _Sources:
+class _Sources(Site):
     """The source tables that the models read. dbt wants one source for each namespace."""
 
     def __init__(self, plan: Plan, writer: Writer) -> None:
-        self._plan, self._writer = plan, writer
+        super().__init__(plan, writer)
         tables = list(plan.source.tables.values())
         spaces = list(dict.fromkeys(table.table.namespace for table in tables))
         stem = _slug(plan.source.name)
@@ -92,9 +96,9 @@ class _Sources:
         self._names = dict(zip(tables, _distinct(_slug(t.table.name) for t in tables), strict=True))
         self._tokens: dict[TableRef, str] = {}
 
-    def model(self, table: TablePlan) -> str:
+    def model(self, table: TableRef) -> str:
         """Calls to `source` go in last, when all other text has been made safe from Jinja."""
-        text = _no_jinja(select(table, self._plan.source, self._writer, self._token))
+        text = _no_jinja(select(table, self))
         calls = {
             token: f"{{{{ source('{self._spaces[t.table.namespace]}', '{self._names[t]}') }}}}"
             for t, token in self._tokens.items()
@@ -113,7 +117,7 @@ class _Sources:
             if (tables := [table for table in self._tokens if table.table.namespace == space])
         ]
 
-    def _token(self, table: TableRef) -> list[exp.Identifier]:
+    def source(self, table: TableRef) -> list[exp.Identifier]:
         token = self._tokens.setdefault(table, f"source_{uuid4().hex}")
         return [exp.Identifier(this=token, quoted=False)]
 
@@ -126,31 +130,30 @@ class _Sources:
 
     def _quoted(self, name: str) -> str:
         """dbt's own quoting escapes nothing, so it gets only plain names to quote."""
-        identifier = self._writer.identifier(name)
-        return (
-            identifier.name if _PLAIN.fullmatch(name) else _no_jinja(self._writer.sql(identifier))
-        )
+        identifier = self.writer.identifier(name)
+        return identifier.name if _PLAIN.fullmatch(name) else _no_jinja(self.writer.sql(identifier))
 
 
-def _model(name: str, plan: TablePlan, writer: Writer) -> dict[str, Any]:
-    origin = plan.anchor.table
-    rows = f"one row for each row of {origin.uid}" if origin else "no rows yet"
-    words = f"{plan.target.uid}: {rows}. {plan.target.table.description or ''}"
+def _model(name: str, parts: list[TablePlan], writer: Writer) -> dict[str, Any]:
+    target = parts[0].target
+    rows = ", and ".join(rows_in_words(part) for part in parts if part.anchor.table)
+    words = f"{target.uid}: {rows or 'no rows yet'}. {target.table.description or ''}"
     return {
         "name": name,
         "description": _no_jinja(words.strip()),
-        "columns": [_column(fill, writer) for fill in plan.fills],
+        "columns": [_column([part.row[n] for part in parts], writer) for n in target.columns],
     }
 
 
-def _column(fill: Fill, writer: Writer) -> dict[str, Any]:
-    target = fill.target
-    origins = ", ".join(dict.fromkeys(c.uid for c in fill.value.joined)) if fill.value else ""
+def _column(fills: list[Fill], writer: Writer) -> dict[str, Any]:
+    """`fills` has one for each FROM table."""
+    target, values = fills[0].target, [fill.value for fill in fills if fill.value]
+    origins = ", ".join(dict.fromkeys(c.uid for value in values for c in value.joined))
     words = [
         target.column.description,
         origins and f"From {origins}.",
-        fill.question and f"OPEN QUESTION: {fill.question.text}",
-        *remarks(fill, writer.name),
+        *(f"OPEN QUESTION: {fill.question.text}" for fill in fills if fill.question),
+        *dict.fromkeys(remark for fill in fills for remark in remarks(fill, writer.name)),
     ]
     properties: dict[str, Any] = {
         "name": _no_jinja(writer.identifier(target.name).name),
@@ -160,8 +163,8 @@ def _column(fill: Fill, writer: Writer) -> dict[str, Any]:
     }
     if _PLAIN.fullmatch(target.name):  # dbt pastes the name into a test's SQL as it is
         tests = {
-            "not_null": not target.nullable and (fill.value or target.required),
-            "unique": fill.value and _is_meant_to_be_unique(target),
+            "not_null": not target.nullable and (values or target.required),
+            "unique": values and _is_meant_to_be_unique(target),
         }
         properties["quote"] = True
         if wanted := [test for test, applies in tests.items() if applies]:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from ractgraph.transform.fills import State
 from ractgraph.transform.index import TableRef
-from ractgraph.transform.plan import Plan, TablePlan
+from ractgraph.transform.parts import TablePlan
+from ractgraph.transform.plan import Plan
 
 ROW = 30
 _FEW_LINKS = 10
@@ -51,17 +52,17 @@ class Picture:
 
 def picture(plan: Plan) -> Picture:
     """Tables without a match are left out."""
-    lenders = {table.target: _lenders(table) for table in plan.tables}
+    lenders = {table: _lenders(table) for table in plan.tables}
     beside: dict[TableRef, list[TablePlan]] = defaultdict(list)
-    for table in sorted(plan.tables, key=lambda table: -lenders[table.target].total()):
-        if main := table.anchor.table or next(iter(lenders[table.target]), None):
+    for table in sorted(plan.tables, key=lambda table: -lenders[table].total()):
+        if main := table.anchor.table or next(iter(lenders[table]), None):
             beside[main].append(table)
     order: dict[TableRef, None] = {}
     for main, tables in beside.items():
-        only_lending = [s for t in tables for s in lenders[t.target] if s not in beside]
+        only_lending = [s for t in tables for s in lenders[t] if s not in beside]
         order |= dict.fromkeys([main, *only_lending])
 
-    numbers = {table.target: number for number, table in enumerate(plan.tables)}
+    numbers = {table: number for number, table in enumerate(plan.tables)}
     used = {c for t in plan.tables for fill in t.fills for c in fill.feeds.sources}
     sources, targets, row = {}, [], 0
     for number, source in enumerate(order):
@@ -71,26 +72,28 @@ def picture(plan: Plan) -> Picture:
         sources[source] = Box(source, (row + (rows - 1) / 2) * ROW, {"accepted": matched}, number)
         for offset, table in enumerate(tables):
             states = Counter(fill.state for fill in table.fills)
-            box = Box(table.target, (row + offset) * ROW, states, numbers[table.target])
-            targets.append((box, table.anchor.table))
+            box = Box(table.target, (row + offset) * ROW, states, numbers[table])
+            targets.append((box, table))
         row += rows
     links = [
-        Link(sources[source], box, lenders[box.table][source], source is main)
-        for box, main in targets
-        for source in dict.fromkeys([*lenders[box.table], *filter(None, [main])])
+        Link(sources[source], box, lenders[table][source], source is table.anchor.table)
+        for box, table in targets
+        for source in dict.fromkeys([*lenders[table], *filter(None, [table.anchor.table])])
     ]
-    _mark_near(links, beside)
+    _mark_near(links, beside, numbers)
     crowded = sum(link.far for link in links) > _FEW_LINKS
     return Picture([*sources.values()], [box for box, _ in targets], links, row * ROW, crowded)
 
 
-def _mark_near(links: list[Link], beside: dict[TableRef, list[TablePlan]]) -> None:
+def _mark_near(
+    links: list[Link], beside: dict[TableRef, list[TablePlan]], numbers: dict[TablePlan, int]
+) -> None:
     """These links are always drawn, so that no table looks as if it had no match."""
-    homes = {table.target: source for source, tables in beside.items() for table in tables}
+    homes = {numbers[table]: source for source, tables in beside.items() for table in tables}
     placed = set(beside)
     for link in links:
         source = link.source.table
-        link.far = source in placed and source is not homes[link.target.table]
+        link.far = source in placed and source is not homes[link.target.number]
         placed.add(source)
 
 

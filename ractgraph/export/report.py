@@ -17,7 +17,7 @@ from ractgraph.store import Graph, Transaction, results
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.dialects import dialect_named
 from ractgraph.transform.direction import directions
-from ractgraph.transform.plan import Plan, make_plan
+from ractgraph.transform.plan import Plan, make_plan, only_accepted
 
 MAX_PAIRS = 50
 
@@ -31,10 +31,12 @@ def export_report(
     *,
     samples: bool = False,
     dialect: str = DEFAULT_DIALECT,
+    accepted_only: bool = False,
 ) -> int:
     """Write the report on each pair of schemas that fits and has matches, and return how many."""
     mappings = graph.read(lambda tx: _mappings(tx, source, target))
-    write_text(out, [render(list(map(make_plan, mappings)), samples, dialect_named(dialect))])
+    plans = [make_plan(only_accepted(each) if accepted_only else each) for each in mappings]
+    write_text(out, [render(plans, samples, dialect_named(dialect))])
     return len(mappings)
 
 

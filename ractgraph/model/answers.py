@@ -1,8 +1,12 @@
 """What a Decision says beyond its verdict. Each topic but `match` has a type of its own."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 DEFAULT_DIALECT = "postgres"
+
+Orphans = Literal["drop", "null"]
 
 
 class KeyAnswer(BaseModel):
@@ -20,12 +24,22 @@ class UniqueAnswer(BaseModel):
 
 
 class MapAnswer(BaseModel):
-    """How to fill a target column. Its names leave out the schema, which may be renamed."""
+    """How to fill a target column, or which rows a target table gets.
+
+    Its names leave out the schema, which may be renamed.
+    """
 
     expr: str | None = None  # SQL over the source's columns
-    dialect: str = DEFAULT_DIALECT  # that of `expr`
+    dialect: str = DEFAULT_DIALECT  # that of `expr` or `where`
     via: tuple[str, ...] = ()  # referencing columns that the join must pass, in order
-    none: bool = False  # the column stays NULL
+    none: bool = False  # the column is not filled, or the table gets no rows
+    # A value map, in words as they are typed: NULL is NULL, and 'NULL' is a text.
+    values: dict[str, str] = Field(default_factory=dict)
+    otherwise: str | None = None  # for any value that the map lacks
+    orphans: Orphans | None = None  # what becomes of a row whose parent is not loaded
+    new_keys: bool = False  # the rows are numbered past those in the target
+    where: str | None = None  # of a table: the condition that a row must meet
+    distinct: bool = False  # of a table: equal rows count once
 
 
 Answer = KeyAnswer | UniqueAnswer | MapAnswer

@@ -24,7 +24,8 @@ class Decision(BaseModel):
       the schema that has no counterpart for it.
     - `key`: the first referencing and referenced columns; `answer` holds the whole key.
     - `unique`: a table, as both ends; `answer` holds the columns of its primary or unique key.
-    - `map`: a source schema and a target column; `answer` says how to fill the column.
+    - `map`: a source schema, or one of the tables that give rows, and a target column or table;
+      `answer` says how to fill it.
     """
 
     id: str = Field(default_factory=lambda: str(uuid4()))

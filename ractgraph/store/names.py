@@ -1,5 +1,6 @@
 """From a uid as someone typed it to the node that they mean."""
 
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from ractgraph.errors import RactgraphError, did_you_mean
@@ -40,3 +41,26 @@ def resolve(tx: Transaction, typed: str, *kinds: Kind) -> Node:
     if kinds and node.kind not in kinds:
         raise RactgraphError(f"{node.uid} is a {node.kind}; name a {what}.")
     return node
+
+
+def is_pattern(tx: Transaction, typed: str) -> bool:
+    """A name that holds a `*` or a `?` means itself, where it is there."""
+    return bool({*"*?"} & {*typed}) and not existing(tx, [make_uid(*split_uid(typed) or [""])])
+
+
+def expand(tx: Transaction, pattern: str) -> list[Node]:
+    """The tables or columns that fit `crm.audit_*` or `crm.*.fax`, part by part and in any case."""
+    schema, *wanted = (part.casefold().replace("[", "[[]") for part in split_uid(pattern))
+    known = tx.run("schemas/uids", schema=split_uid(pattern)[0])[0]["uids"]
+    fitting = [
+        uid
+        for uid in known
+        if len(parts := split_uid(uid.casefold())) == len(wanted) + 1 > 1
+        and fnmatchcase(parts[0], schema)
+        and all(map(fnmatchcase, parts[1:], wanted))
+    ]
+    if not fitting:
+        raise RactgraphError(
+            f"No table or column fits {pattern}. Start with a schema's name, as in crm.*.fax."
+        )
+    return sorted(Node(*each) for each in existing(tx, fitting).items())

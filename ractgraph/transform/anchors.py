@@ -1,7 +1,7 @@
-"""Choosing the FROM table: the source table with one row for each row of a target table."""
+"""Choosing the FROM tables: the source tables with one row for each row of a target table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -13,6 +13,7 @@ from ractgraph.transform.index import ColumnRef, Index, TableRef
 from ractgraph.transform.joins import Joins
 
 Votes = list[list[ColumnRef]]  # for each target column that has any, its source columns
+_PAIRED, _ALIGNED = "an accepted pair of tables", "aligned, unreviewed"
 
 
 @dataclass
@@ -39,8 +40,45 @@ class Anchors:
         for pair in mapping.aligned:
             self._aligned[pair.target_uid][source.tables[pair.source_uid]] = pair.score
 
-    def choose(self, target: TableRef, feeds: dict[str, Feeds]) -> Anchor:
-        """`feeds` are by column name. Each test narrows the field, until one table is left."""
+    def choose(
+        self, target: TableRef, feeds: dict[str, Feeds], is_named: Callable[[TableRef], bool]
+    ) -> list[Anchor]:
+        """Several, where their rows are put together. `feeds` are by column name.
+
+        `is_named` tells whether a `map --from` has named a table for this target.
+        """
+        first = self._first(target, feeds)
+        if len(accepted := first.accepted) > 1 and all(
+            table is first.table or is_named(table) or self._adds_rows(table, first, target, feeds)
+            for table in accepted
+        ):
+            ordered = sorted(accepted, key=lambda table: table.uid)
+            return [Anchor(table, _PAIRED, [], [table]) for table in ordered]
+        # The reason that needs no run reads the same wherever the decisions are taken.
+        if first.why == _ALIGNED and all(own.accepted for own in feeds.values()):
+            alone = self._first(target, feeds, by_alignment=False)
+            first.why = alone.why if alone.table is first.table else first.why
+        return [first]
+
+    def _adds_rows(
+        self, table: TableRef, first: Anchor, target: TableRef, feeds: dict[str, Feeds]
+    ) -> bool:
+        """It fills a column that another fills too. If they are joined, that must be the key."""
+        others = [other for other in first.accepted if other is not table]
+        is_joined = any(self._joins.paths(table, t) or self._joins.paths(t, table) for t in others)
+        for name in target.table.primary_key if is_joined else feeds:
+            own, theirs = (
+                {self._joins.root(c) for c in feeds[name].matched if c.table in tables}
+                for tables in ([table], others)
+            )
+            if own and theirs and not (is_joined and own & theirs):
+                return True
+        return False
+
+    def _first(
+        self, target: TableRef, feeds: dict[str, Feeds], by_alignment: bool = True
+    ) -> Anchor:
+        """Each test narrows the field, until one table is left."""
         # Where there are matches, answers have no say: filling a column must not change the rows.
         votes = [own.matched for own in feeds.values() if own.matched] or [
             own.sources for own in feeds.values() if own.sources
@@ -52,7 +90,9 @@ class Anchors:
         aligned = {
             table: score
             for table, score in self._aligned[target.uid].items()
-            if table not in rejected and self._is_backed(table, target, feeds, votes)
+            if by_alignment
+            and table not in rejected
+            and self._is_backed(table, target, feeds, votes)
         }
         hosts = dict.fromkeys([*aligned, *(column.table for own in votes for column in own)])
         pool = [*accepted] or [table for table in hosts if table not in rejected]
@@ -62,7 +102,7 @@ class Anchors:
             if len(pool) == 1 and pool[0] in passing:
                 rivals = [t for t in accepted if t is not pool[0]]
                 if accepted:
-                    return Anchor(pool[0], "an accepted pair of tables", rivals, accepted)
+                    return Anchor(pool[0], _PAIRED, rivals, accepted)
                 return Anchor(
                     pool[0], why, [t for t in aligned if not self._joins.paths(pool[0], t)]
                 )
@@ -96,7 +136,7 @@ class Anchors:
         if all(own.accepted for own in key):
             yield "its key is accepted as this table's key", keyed
         best = max((aligned[table] for table in pool if table in aligned), default=None)
-        yield "aligned, unreviewed", [table for table in aligned if aligned[table] == best]
+        yield _ALIGNED, [table for table in aligned if aligned[table] == best]
         yield "its key matches this table's key, unreviewed", keyed
         # Reach alone would favour a table of events, which repeats each row of a table of things.
         counts = {table: (_own(table, votes), self._reach(table, votes)) for table in pool}

@@ -1,25 +1,25 @@
-"""Answering an open question of the SQL export."""
+"""`map`: recording how a target column is filled, or which rows a target table gets."""
 
 import logging
+from collections.abc import Mapping as Pairs
 from collections.abc import Sequence
 
-from ractgraph.errors import RactgraphError, did_you_mean
-from ractgraph.model.answers import DEFAULT_DIALECT, MapAnswer
-from ractgraph.model.records import Decision, Mapping, standing
+from pydantic import ValidationError
+
+from ractgraph.errors import RactgraphError, invalid
+from ractgraph.model.answers import DEFAULT_DIALECT, MapAnswer, Orphans
+from ractgraph.model.records import Decision, Mapping
 from ractgraph.model.schema import make_uid, split_uid
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.verdicts import take_step
-from ractgraph.store import Graph, names, results
+from ractgraph.store import Graph, Transaction, names, results
+from ractgraph.transform.answering import answers_for
 from ractgraph.transform.dialects import dialect_named
-from ractgraph.transform.expressions import check_no_jinja, read_expression
-from ractgraph.transform.fills import Fill
-from ractgraph.transform.index import Index
-from ractgraph.transform.plan import Plan, TablePlan, make_plan
+from ractgraph.transform.value_maps import read_pairs
 
 log = logging.getLogger(__name__)
 
 
-@collecting_seldom()
 def map_column(
     graph: Graph,
     column: str,
@@ -27,112 +27,131 @@ def map_column(
     *,
     expr: str | None = None,
     via: str | Sequence[str] = (),
+    values: Pairs[str, str] | Sequence[str] = (),
+    otherwise: str | None = None,
+    orphans: Orphans | None = None,
+    new_keys: bool = False,
     none: bool = False,
     clear: bool = False,
+    from_table: str | None = None,
     dialect: str = DEFAULT_DIALECT,
     note: str | None = None,
 ) -> Decision:
     """Say how a target column is filled from the schema `source`, or `clear` what was said.
 
-    `expr` is SQL over the source's columns; `via` names referencing columns that the join path
-    must pass, in order; `none` leaves the column NULL.
+    `expr` is SQL over the source's columns, and `via` names referencing columns that the join must
+    pass. `values` is a value map, such as `{"A": "active", "X": "NULL"}`. `orphans` is "drop" or
+    "null", for a foreign key. `new_keys` numbers the rows. `none` leaves the column unfilled.
+    `from_table` says for which rows, where several tables give them.
+
+        map_column(graph, "crm.clients.state", "shop", values={"A": "active"}, otherwise="closed")
     """
-    keys = [via] if isinstance(via, str) else list(via)
-    if (expr is not None or bool(keys)) + none + clear != 1:
-        raise RactgraphError("Give one of --expr, --via, --none and --clear.")
-    target = graph.read(lambda tx: names.resolve(tx, column, "column"))
-    if target.schema == source:
-        raise RactgraphError(f"{target.uid} is in the source. Name the target column to fill.")
-    mapping = results.mapping(graph, source, target.schema)
-    decision = Decision(
-        topic="map",
-        source_uid=make_uid(source),
-        target_uid=target.uid,
-        verdict="cleared" if clear else "accepted",
-        note=note,
-        via="map",
-    )
-    if not clear:
-        decision.answer = checked_answer(
-            mapping, decision, expr, keys, none, dialect_named(dialect)
-        )
-    elif all(held.subject != decision.subject for held in mapping.decisions):
-        raise RactgraphError(f"{target.uid} has no answer for the source {source} to clear.")
-    else:
-        before, _ = _find(make_plan(mapping, target.uid), target.uid)
-        _warn_of_other_rows(before, _tried(mapping, decision)[0])
-    return take_step(graph, lambda *_: [decision]).recorded[0]
+    pairs = dict(values) if isinstance(values, Pairs) else read_pairs(values)
+    said = answer_of(
+        expr=expr, via=_keys(via), values=pairs, otherwise=otherwise, orphans=orphans,
+        new_keys=new_keys, none=none, dialect=dialect,
+    )  # fmt: skip
+    uid = graph.read(lambda tx: names.resolve(tx, column, "column")).uid
+    return map_targets(graph, [uid], source, said, clear=clear, from_table=from_table, note=note)[0]
 
 
-def checked_answer(
-    mapping: Mapping,
-    decision: Decision,
-    expr: str | None,
-    keys: Sequence[str],
-    none: bool,
-    dialect: str,
-) -> MapAnswer:
-    """The answer with every name in full, once it has been tried on the plan."""
-    plan = make_plan(mapping, decision.target_uid)
-    table, _ = _find(plan, decision.target_uid)
-    answer = MapAnswer(none=none, via=tuple(_key(plan.source, typed) for typed in keys))
-    if expr is not None:
-        value = read_expression(expr, dialect, plan.source, table.anchor.table)
-        check_no_jinja(expr, dialect, in_quotes_too=True)
-        answer.expr, answer.dialect = value.text, dialect
+def map_table(
+    graph: Graph,
+    table: str,
+    source: str,
+    *,
+    where: str | None = None,
+    via: str | Sequence[str] = (),
+    distinct: bool = False,
+    none: bool = False,
+    clear: bool = False,
+    from_table: str | None = None,
+    dialect: str = DEFAULT_DIALECT,
+    note: str | None = None,
+) -> Decision:
+    """Say which rows a target table gets: those `where` a condition holds, `distinct` ones, or none.
 
-    after, fill = _tried(mapping, decision.model_copy(update={"answer": answer}))
-    passed = {c.label for path, _ in fill.matched for hop in path for c in hop.key}
-    # With several joins, the question that is left may be about another one.
-    joined = {column.table for column in fill.feeds.sources} - {after.anchor.table}
-    if not passed.issuperset(answer.via) and not (len(joined) > 1 and fill.value is None):
-        why = fill.question.text if fill.question else "No join for it passes there."
+    map_table(graph, "crm.clients", "shop", where="NOT is_test", from_table="customers")
+    """
+    said = answer_of(where=where, via=_keys(via), distinct=distinct, none=none, dialect=dialect)
+    uid = graph.read(lambda tx: names.resolve(tx, table, "table")).uid
+    return map_targets(graph, [uid], source, said, clear=clear, from_table=from_table, note=note)[0]
+
+
+@collecting_seldom()
+def map_targets(
+    graph: Graph,
+    targets: Sequence[str],
+    source: str,
+    answer: MapAnswer | None = None,
+    *,
+    clear: bool = False,
+    from_table: str | None = None,
+    note: str | None = None,
+) -> list[Decision]:
+    """Give one answer for several columns or tables of a target, or `clear` theirs.
+
+    With `none` or `clear`, a target may be a pattern. `none` then passes over what a person has
+    accepted or answered.
+
+        map_targets(graph, ["crm.audit_*", "crm.*.fax"], "shop", MapAnswer(none=True))
+    """
+    said = answer or MapAnswer()
+    is_bare = said == MapAnswer(dialect=said.dialect, none=said.none)
+    if (said.none + clear + (not is_bare)) > 1:
+        raise RactgraphError("Give one of --none, --clear and a rule such as --expr.")
+    if is_bare and not (said.none or clear or from_table):
         raise RactgraphError(
-            f"--via {', '.join(keys)} does not settle {decision.target_uid}. "
-            + why.removeprefix("The answer given with `map` no longer fits. ")
+            "Give one of --expr, --via, --value, --orphans, --new-keys, --none and --clear; or "
+            "for a table, --where or --distinct."
         )
-    if question := fill.question or (None if none else after.question):
-        log.warning("Still open: %s For example: %s", question.text, question.commands[0])
-    elif not none and fill.value is None:
-        log.warning("%s has no FROM table yet. Accept a pair of tables for it.", after.target.uid)
-    _warn_of_other_rows(table, after)
-    return answer
+    named, found = graph.read(lambda tx: _targets(tx, targets, said.none or clear))
+    schemas = {split_uid(uid)[0] for uid in (*named, *found)}
+    if source in schemas or len(schemas) > 1:
+        place = "is in the source" if source in schemas else "and the others are in several schemas"
+        raise RactgraphError(f"{[*named, *found][0]} {place}. Name what to fill in one target.")
+    mapping = results.mapping(graph, source, schemas.pop())
+    uids = list(dict.fromkeys([*named, *_fitting(found, mapping, clear)]))
+    decisions = []
+    for each in answers_for(mapping, uids, None if clear else said, from_table):
+        decisions.append(each.model_copy(update={"note": note, "via": "map"}))
+    return take_step(graph, lambda *_: decisions).recorded[: len(decisions)]
 
 
-def _tried(mapping: Mapping, decision: Decision) -> tuple[TablePlan, Fill]:
-    held, uid = standing([*mapping.decisions, decision]), decision.target_uid
-    return _find(make_plan(mapping.model_copy(update={"decisions": held}), uid), uid)
+def answer_of(*, dialect: str, **said: object) -> MapAnswer:
+    try:
+        return MapAnswer.model_validate(said | {"dialect": dialect_named(dialect)})
+    except ValidationError as error:
+        raise invalid(error) from None
 
 
-def _warn_of_other_rows(before: TablePlan, after: TablePlan) -> None:
-    old, new = (plan.anchor.table.uid if plan.anchor.table else None for plan in (before, after))
-    if old and old != new:
-        log.warning(
-            "This changes the FROM table of %s from %s to %s.", after.target.uid, old, new or "none"
-        )
+def _keys(via: str | Sequence[str]) -> tuple[str, ...]:
+    return (via,) if isinstance(via, str) else tuple(via)
 
 
-def _find(plan: Plan, uid: str) -> tuple[TablePlan, Fill]:
-    return next((t, fill) for t in plan.tables for fill in t.fills if fill.target.uid == uid)
+def _targets(tx: Transaction, typed: Sequence[str], takes_patterns: bool) -> tuple[list[str], ...]:
+    """The uids that are named, and those that fit a pattern."""
+    if not typed:
+        raise RactgraphError("Name a column or a table of the target.")
+    patterns = [each for each in typed if names.is_pattern(tx, each)]
+    if patterns and not takes_patterns:
+        raise RactgraphError(f"{patterns[0]} is a pattern, which only --none and --clear take.")
+    named = [names.resolve(tx, t, "column", "table").uid for t in typed if t not in patterns]
+    return named, [node.uid for pattern in patterns for node in names.expand(tx, pattern)]
 
 
-def _key(source: Index, typed: str) -> str:
-    """The label of a referencing column, from its uid or any end of that."""
-    parts = split_uid(typed)
-    ends = {
-        column.label: split_uid(column.uid)[-len(parts) :]
-        for table in source.tables.values()
-        for key in table.table.foreign_keys
-        for column in map(table.columns.__getitem__, key.columns)
-    }
-    folded = [part.casefold() for part in parts]
-    found = [label for label, end in ends.items() if end == parts] or [
-        label for label, end in ends.items() if [part.casefold() for part in end] == folded
-    ]
-    if len(found) > 1:
-        raise RactgraphError(f"--via {typed} can be {found[0]} or {found[1]}. Write which.")
-    if not found:
-        raise RactgraphError(
-            f"{typed} is no column of a foreign key in {source.name}.{did_you_mean(typed, ends)}"
-        )
-    return found[0]
+def _fitting(found: list[str], mapping: Mapping, clear: bool) -> list[str]:
+    """Of a pattern's uids, those that have an answer to clear, or else that nobody has filled."""
+    answers = [decision for decision in mapping.decisions if decision.topic == "map"]
+    if clear:
+        answered = {decision.target_uid for decision in answers}
+        return [uid for uid in found if uid in answered] or found[:1]
+    filled = {match.target_uid for match in mapping.matches if match.status == "accepted"}
+    filled.update(d.target_uid for d in answers if d.answer != MapAnswer(none=True))
+    filled.update([make_uid(*split_uid(uid)[:-1]) for uid in filled])
+    free = [uid for uid in found if uid not in filled]
+    if found and not free:
+        raise RactgraphError(f"All that fits, such as {found[0]}, is filled. Name it in full.")
+    if passed := len(found) - len(free):
+        log.info("Passed over %d with an accepted match or an answer.", passed)
+    return free

@@ -14,6 +14,7 @@ DIALECTS = (
     "athena", "bigquery", "clickhouse", "databricks", "duckdb", "fabric", "hive", "mysql", "oracle",
     "postgres", "presto", "redshift", "snowflake", "spark", "sqlite", "teradata", "trino", "tsql",
 )  # fmt: skip
+_LONGEST_ALIAS = 24  # databases cut long names short, and two could then be equal
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -29,6 +30,16 @@ def one_line(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def free_name(wish: str, taken: set[str]) -> str:
+    """The wish, or with a number after it. `taken` has names in lower case, and gains this one."""
+    stem = wish.encode()[:_LONGEST_ALIAS].decode(errors="ignore")
+    name, number = stem, 1
+    while name.casefold() in taken:
+        name = f"{stem}_{(number := number + 1)}"
+    taken.add(name.casefold())
+    return name
+
+
 class Writer:
     def __init__(self, dialect: str = DEFAULT_DIALECT, fold_case: bool = False) -> None:
         self.name = dialect_named(dialect)
@@ -41,6 +52,14 @@ class Writer:
         if self._fold_case and _PLAIN.fullmatch(name):
             name = self._dialect.normalize_identifier(exp.Identifier(this=name, quoted=False)).name
         return exp.Identifier(this=name, quoted=True)
+
+    def quoted(self, *names: str) -> str:
+        return ".".join(self.sql(self.identifier(name)) for name in names)
+
+    @property
+    def join_settings(self) -> list[str]:
+        """Or a row that ClickHouse doesn't find gives 0 and ''."""
+        return ["SETTINGS join_use_nulls = 1"] if self.name == "clickhouse" else []
 
     def comment(self, text: str) -> str:
         return self._generator.maybe_comment("", comments=[one_line(text)]).strip()

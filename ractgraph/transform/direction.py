@@ -5,7 +5,7 @@ from itertools import permutations
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Mapping
 from ractgraph.store import Graph, Transaction, results, runs, schemas
-from ractgraph.transform.plan import Plan, make_plan
+from ractgraph.transform.plan import Plan, make_plan, only_accepted
 
 
 def directions(tx: Transaction, source: str | None, target: str | None) -> list[tuple[str, str]]:
@@ -21,7 +21,9 @@ def directions(tx: Transaction, source: str | None, target: str | None) -> list[
     return [(a, b) for a, b in fitting if (a, b) in ranked or (b, a) not in ranked] or fitting
 
 
-def plan_between(graph: Graph, source: str | None, target: str | None) -> Plan:
+def plan_between(
+    graph: Graph, source: str | None, target: str | None, accepted_only: bool = False
+) -> Plan:
     def read(tx: Transaction) -> Mapping:
         first, *others = directions(tx, source, target)
         if others:
@@ -30,4 +32,5 @@ def plan_between(graph: Graph, source: str | None, target: str | None) -> Plan:
             )
         return results.read_mapping(tx, *first)
 
-    return make_plan(graph.read(read))
+    mapping = graph.read(read)
+    return make_plan(only_accepted(mapping) if accepted_only else mapping)

@@ -14,6 +14,7 @@ from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.functions import check_one_value
 from ractgraph.transform.index import ColumnRef, Index, TableRef, columns_named
+from ractgraph.transform.value_maps import ValueMap
 
 MAX_EXPRESSION_LENGTH = 20_000
 
@@ -36,6 +37,7 @@ class Expression:
     joined: list[ColumnRef]  # read from the row of the FROM table or of a table joined to it
     inner: list[ColumnRef]  # read by subqueries from their own tables
     dialect: str = DEFAULT_DIALECT
+    mapped: ValueMap | None = None  # what becomes of the result of `tree`
 
     @property
     def text(self) -> str:
@@ -56,7 +58,7 @@ class Expression:
 
     @property
     def only_column(self) -> ColumnRef | None:
-        return self.joined[0] if isinstance(self.tree, exp.Column) else None
+        return self.joined[0] if isinstance(self.tree, exp.Column) and not self.mapped else None
 
 
 def _results(node: exp.Expr) -> list[exp.Expr]:

@@ -4,14 +4,15 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from sqlglot import exp
 
 from ractgraph.model.schema import Column
 from ractgraph.model.types import LOOSE, MOMENTS, NUMBERS, SAMPLED, ColumnType
 from ractgraph.transform.casts import ConflictKind, column_conversion
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.feeds import Feeds
-from ractgraph.transform.index import ColumnRef
+from ractgraph.transform.index import ColumnRef, TableRef
 from ractgraph.transform.joins import Path
 from ractgraph.transform.questions import Question
 from ractgraph.transform.translation import translate, type_of
@@ -27,6 +28,7 @@ class Conflict(BaseModel):
     target_uid: str
     kind: Kind
     text: str
+    commands: list[str] = Field(default_factory=list)  # ready answers, in `coverage`
 
 
 @dataclass(eq=False)
@@ -44,6 +46,13 @@ class Fill:
     notes: list[str] = field(default_factory=list)
     matched: list[Read] = field(default_factory=list)  # `reads`, before it followed any key
     follows: ColumnRef | None = None  # the target key that its value comes from, through any chain
+    origin: TableRef | None = None  # the FROM table
+    row: dict[str, "Fill"] = field(default_factory=dict, repr=False)  # all fills from there
+    # The key with new numbers, which may be this fill. `value` is then the old key.
+    numbers: "Fill | None" = field(default=None, repr=False)
+    fixed: exp.Expr | None = None  # beside `numbers`: the constants that it has without an old key
+    # Of a reference that is read through a join: where this has a value, so must the reference.
+    given: tuple[Expression, list[Path]] | None = None
 
     @property
     def reads(self) -> list[Read]:
@@ -62,6 +71,8 @@ class Fill:
         self.value, self.paths, self.cast, self.conflicts = value, paths, None, []
         if source := value.only_column:
             self._compare(source)
+        elif value.mapped:
+            return
         elif risk := _loss(type_of(value), self.target.column.parsed_type):
             self.conflicts = [
                 self._conflict("type", f"its result {risk} {self.target.column.type}")
@@ -71,15 +82,17 @@ class Fill:
             for source in value.passed_on():
                 self.conflicts = self.conflicts or self._misfits(source)
 
+    def renumber(self, key: "Fill") -> None:
+        """Its value is now only looked up, so its type no longer matters."""
+        self.numbers, self.cast = key, None
+        self.conflicts = [c for c in self.conflicts if c.kind == "nullability" and key is not self]
+
     def conflicts_in(self, dialect: str) -> list[Conflict]:
         """Those that it has in every dialect, and one where translation may change its value."""
         into = self.target.column.parsed_type
         if not self.value or not (doubt := translate(self.value, dialect, into=into).doubt):
             return self.conflicts
-        text = (
-            f"the {self.value.dialect} expression for {self.target.name} may give another value "
-            f"in {dialect}: {doubt}. Write one for {dialect}, with `map --dialect {dialect}`"
-        )
+        text = changed_in(dialect, self.value, f"expression for {self.target.name}", doubt)
         return [*self.conflicts, self._conflict("dialect", text)]
 
     def leave_open(self, question: Question) -> None:
@@ -106,8 +119,19 @@ class Fill:
 
     def _conflict(self, kind: Kind, text: str) -> Conflict:
         assert self.value
-        source = next((column.uid for column in (*self.value.joined, *self.value.inner)), "")
-        return Conflict(source_uid=source, target_uid=self.target.uid, kind=kind, text=text)
+        return conflict(self.value, self.target.uid, kind, text)
+
+
+def conflict(value: Expression, target: str, kind: Kind, text: str) -> Conflict:
+    source = next((column.uid for column in (*value.joined, *value.inner)), "")
+    return Conflict(source_uid=source, target_uid=target, kind=kind, text=text)
+
+
+def changed_in(dialect: str, value: Expression, what: str, doubt: str) -> str:
+    return (
+        f"the {value.dialect} {what} may give another value in {dialect}: {doubt}. "
+        f"Write one for {dialect}, with `map --dialect {dialect}`"
+    )
 
 
 def _loss(result: ColumnType, target: ColumnType) -> str | None:

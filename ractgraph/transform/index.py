@@ -87,6 +87,10 @@ class Index:
                 own = ColumnRef(f"{uid}.{make_uid(column.name)}", ref, column)
                 ref.columns[column.name] = self.columns[own.uid] = own
 
+    def table_of(self, uid: str) -> TableRef:
+        """The table that is, or has, this."""
+        return self.columns[uid].table if uid in self.columns else self.tables[uid]
+
     def foreign_keys(self, table: TableRef) -> Iterator[KeyRef]:
         for key in table.table.foreign_keys:
             other = self._exactly[key.ref_namespace, key.ref_table]

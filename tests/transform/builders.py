@@ -7,14 +7,16 @@ import duckdb
 
 from ractgraph.catalog.corrections import corrected, key_decision
 from ractgraph.catalog.ingest import save
-from ractgraph.model.answers import UniqueAnswer
+from ractgraph.model.answers import MapAnswer, UniqueAnswer
 from ractgraph.model.records import ColumnPair, Decision, Mapping, TablePair, standing
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table, make_uid, split_uid
 from ractgraph.sources import ReadOptions
-from ractgraph.transform.answers import checked_answer
+from ractgraph.transform.answering import answers_for
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.plan import make_plan
+from ractgraph.transform.sites import Site
 from ractgraph.transform.sql import select
+from ractgraph.transform.value_maps import read_pairs
 
 HOSTILE = [
     "=1+1", "'=2+2", "@SUM(A1)", "<script>alert(1)</script>", "[red]", "a.b", '"; DROP TABLE t; --',
@@ -106,14 +108,19 @@ def _after(known, verb, uid, *words):
     if verb == "keys":
         return known.model_copy(update={"source": _with_key(known.source, uid, words)})
     if verb == "map":
-        new = decided(make_uid(known.source.name), uid, topic="map")
+        uids = [uid, *words[: words.index("--source")]] if "--source" in words else [uid]
         flags = dict(pairwise(words))
-        keys = [key for flag, key in pairwise(words) if flag == "--via"]
-        expr, dialect = flags.get("--expr"), flags.get("--dialect", "postgres")
-        new.answer = checked_answer(known, new, expr, keys, "--none" in words, dialect)
+        said = MapAnswer(
+            **{name: flags.get(f"--{name}") for name in ("expr", "otherwise", "orphans", "where")},
+            **{n: f"--{n}".replace("_", "-") in words for n in ("none", "new_keys", "distinct")},
+            via=[key for flag, key in pairwise(words) if flag == "--via"],
+            values=read_pairs(pair for flag, pair in pairwise(words) if flag == "--value"),
+            dialect=flags.get("--dialect", "postgres"),
+        )
+        new = answers_for(known, uids, None if "--clear" in words else said, flags.get("--from"))
     else:
-        new = decided(uid, words[0], {"accept": "accepted", "clear": "cleared"}[verb])
-    return known.model_copy(update={"decisions": standing([*known.decisions, new])})
+        new = [decided(uid, words[0], {"accept": "accepted", "clear": "cleared"}[verb])]
+    return known.model_copy(update={"decisions": standing([*known.decisions, *new])})
 
 
 def _with_key(source, kind, uids):
@@ -132,7 +139,7 @@ def with_expr(known, column, expr, dialect="postgres"):
 
 def selects(known, dialect="duckdb", **options):
     plan = make_plan(known)
-    return [select(table, plan.source, Writer(dialect, **options)) for table in plan.tables]
+    return [select(table, Site(plan, Writer(dialect, **options))) for table in plan.parts]
 
 
 def quoted(name):

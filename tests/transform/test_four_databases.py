@@ -12,6 +12,7 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.schema import Column, ForeignKey, Schema, Table
 from ractgraph.transform.dialects import writer_for
 from ractgraph.transform.plan import make_plan
+from ractgraph.transform.sites import Site
 from ractgraph.transform.sql import select
 from tests.transform.builders import answered, decided, mapping, with_expr
 from tests.transform.engines import DIALECTS, engines  # noqa: F401
@@ -93,7 +94,9 @@ def doubted(fill, dialect):
 def check_keys_and_joins(chance, source, rows, engines, tally):  # noqa: F811
     plan = make_plan(copy_of(chance, source))
     results = {
-        (table.target.label, dialect): engine.rows(select(table, plan.source, writer_for(dialect)))
+        (table.target.label, dialect): engine.rows(
+            select(table.target, Site(plan, writer_for(dialect)))
+        )
         for table in plan.tables
         for dialect, engine in engines.items()
     }
@@ -168,7 +171,7 @@ def check_expression(chance, source, engines, tally):  # noqa: F811
         if doubted(plan.tables[0].fills[1], dialect):
             tally["expression", "doubted"] += dialect != own
             continue
-        sql = select(plan.tables[0], plan.source, writer_for(dialect))
+        sql = select(plan.tables[0].target, Site(plan, writer_for(dialect)))
         try:
             found = sorted(engine.rows(sql))
         except Exception as error:

@@ -46,7 +46,7 @@ def translate(
     `into` is the type of the column that takes the result.
     """
     tree = tree or value.tree
-    if value.only_column or dialect == value.dialect:
+    if isinstance(value.tree, exp.Column) or dialect == value.dialect:
         return Translation(tree)
     translator = Translator(value, dialect, _RULES)
     if into.family in NUMBERS and numbers.only_scales(value.tree):

@@ -169,6 +169,8 @@ def _to_number(t: Translator, value: Value, to: ColumnType) -> Value | None:
 def _parsed_number(t: Translator, text: Value, to: ColumnType) -> Value:
     t.doubt("databases differ on which texts are numbers, and on how many digits they keep")
     if to.family == "integer":
+        if (t.source, t.target) == ("postgres", "duckdb"):  # which would round '1.5', not refuse it
+            text = Value(call("REGEXP_REPLACE", text, "'[.eExX_]'", "'?'"), TEXT)
         return Value(_as_whole(t, text), to)
     if to == DOUBLE or t.target == "sqlite":
         sql = as_double(t, text).sql

@@ -29,6 +29,7 @@ _UNITS = {
 }  # fmt: skip
 _PLACES = {"YEAR": (1, 4), "MONTH": (6, 2), "DAY": (9, 2), "HOUR": (12, 2), "MINUTE": (15, 2)}
 _NUMERIC_FORMAT = re.compile(r"(?:%[YmdHMS]|[-./: ])+")
+_MILLISECONDS = 3  # the places of a second that SQLite keeps
 _STARTS = {"YEAR": "%Y-01-01", "MONTH": "%Y-%m-01", "DAY": "%Y-%m-%d"}
 
 
@@ -117,6 +118,43 @@ def _start(t: Translator, node: exp.TimestampTrunc) -> Value | None:
         sqlite=call("STRFTIME", start, as_date(t, moment)),
     )
     return Value(sql, MIDNIGHT)
+
+
+@rules.of(exp.UnixToTime)
+def _unix_time(t: Translator, node: exp.UnixToTime) -> Value | None:
+    """`TO_TIMESTAMP(seconds)`. Where a database has no zones, it is the time in UTC."""
+    if not (moment := _in_utc(t, node)):
+        return None
+    if t.source == "mysql":
+        t.doubt("MySQL's FROM_UNIXTIME follows the connection's time zone, and this takes UTC")
+        return moment
+    zoned = f"TO_TIMESTAMP({t(node.this).sql})"
+    sql = t.pick(zoned, mysql=moment.sql, sqlite=moment.sql)
+    return Value(sql, moment.type._replace(zoned=True))
+
+
+@rules.of(exp.AtTimeZone, parts="this zone")
+def _unix_time_in_utc(t: Translator, node: exp.AtTimeZone) -> Value | None:
+    is_utc = isinstance(node.this, exp.UnixToTime) and t(node.args["zone"]).string == "UTC"
+    return _in_utc(t, node.this) if is_utc and not node.this.args.get("scale") else None
+
+
+def _in_utc(t: Translator, node: exp.UnixToTime) -> Value | None:
+    seconds = t(node.this)
+    if seconds.kind != "number" or not seconds.type.exact or seconds.type.scale > _MILLISECONDS:
+        return None
+    places = max(seconds.type.scale, 0)
+    micros = f"CAST(CAST({seconds.sql} AS DECIMAL(28, 3)) * 1000000 AS BIGINT)"
+    form = "%Y-%m-%d %H:%M:" + ("%f" if places else "%S")
+    sql = t.pick(
+        f"(TO_TIMESTAMP({seconds.sql}) AT TIME ZONE 'UTC')",
+        duckdb=call(
+            "MAKE_TIMESTAMP", micros if places else f"CAST({seconds.sql} AS BIGINT) * 1000000"
+        ),
+        mysql=f"(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL {seconds} SECOND)",
+        sqlite=call("STRFTIME", f"'{form}'", seconds, "'unixepoch'"),
+    )
+    return Value(sql, TIMESTAMP._replace(scale=places))
 
 
 @rules.of(exp.CurrentDate, exp.CurrentTimestamp, parts="")
