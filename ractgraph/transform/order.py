@@ -14,7 +14,7 @@ class Turn(NamedTuple):
 
 
 def parents_first(tables: Sequence[Table], filled: Sequence[Collection[str]]) -> list[Turn]:
-    """`filled` has each table's columns that get values. A circle opens at a key that takes NULL."""
+    """`filled` has each table's columns that get values. A circle opens at a nullable key."""
     places = {(table.namespace, table.name): place for place, table in enumerate(tables)}
     keys: list[dict[int, list[ForeignKey]]] = [{} for _ in tables]
     for own, table, columns in zip(keys, tables, filled, strict=True):

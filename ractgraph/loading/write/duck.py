@@ -1,0 +1,171 @@
+"""A DuckDB file. While it is open for writing, no other process can open it."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+from sqlglot import exp
+
+from ractgraph.loading.records import Batch
+from ractgraph.loading.stage import Stage, literal, quoted
+from ractgraph.loading.write import database, spelling
+from ractgraph.loading.write.database import Database, Refused, Step, listed
+from ractgraph.model.schema import Column, ForeignKey, Table
+from ractgraph.sources.duckdb_file import _CONFIG
+from ractgraph.transform.order import can_wait
+
+_OURS = "database_name = current_database()"
+_ROW_GROUP = 122_880
+# The parts of DuckDB's messages that hold no value.
+_TELLING = re.compile(
+    r"Constraint Error: (NOT NULL constraint failed: .*|CHECK constraint failed on table .*"
+    r"|Violates foreign key constraint|PRIMARY KEY or UNIQUE constraint violation|Duplicate key)"
+)
+
+
+class DuckDB(Database):
+    errors = (duckdb.Error,)
+
+    @contextmanager
+    def _connect(self, writing: bool) -> Iterator[Any]:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                # Read-only connections of one process must agree on their settings.
+                config = {"autoinstall_known_extensions": False} if writing else _CONFIG
+                db = duckdb.connect(self._place, read_only=not writing, config=config)
+                break
+            except duckdb.IOException as error:
+                if "lock" not in str(error):
+                    raise
+                if time.monotonic() > deadline:
+                    raise Refused(database.BUSY) from None
+                time.sleep(0.1)
+        with db:
+            db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            [(self._catalog,)] = db.execute("SELECT current_database()").fetchall()
+            yield db
+
+    def _name(self, table: Table) -> str:
+        return ".".join(map(quoted, (self._catalog, table.namespace or "main", table.name)))
+
+    def _is(self, table: Table) -> str:
+        """Picks it from one of DuckDB's catalogue functions."""
+        schema, name = literal(table.namespace or "main"), literal(table.name)
+        return f"{_OURS} AND schema_name = {schema} AND table_name = {name}"
+
+    def _obstacles(self, batches: Sequence[Batch]) -> Iterator[str]:
+        if not os.access(self._place, os.W_OK):
+            yield "This user may not write the file."
+        for batch in batches:
+            it = self._is(batch.table)
+            if not self._run(f"FROM duckdb_tables() WHERE {it}"):
+                yield database.no_table(batch.table)
+            computed = f"SELECT column_name FROM duckdb_columns() WHERE {it} AND is_generated"
+            yield from database.generated(batch, (name for (name,) in self._run(computed)))
+
+    def _lock(self, tables: list[Table]) -> None:
+        self._run("BEGIN")
+
+    def _fill(self, stage: Stage, steps: list[Step]) -> None:
+        code = " ".join(sql for (sql,) in self._run("SELECT sql FROM duckdb_triggers()"))
+        tables = self._run(f"SELECT schema_name, table_name FROM duckdb_tables() WHERE {_OURS}")
+        named = [t for t in tables if database.named_in(code, [t[1].replace('"', '""')])]
+        with self._keeping(".".join(map(quoted, (self._catalog, *table))) for table in named):
+            for batch, ahead in steps:
+                self._at = batch.table
+                if ahead:  # to its own table: DuckDB can't declare a circle of tables
+                    self._insert_by_generation(stage, batch, ahead)
+                else:
+                    self._insert(stage, batch, self._name(batch.table))
+
+    def _insert(self, stage: Stage, batch: Batch, into: str) -> None:
+        cells = spelling.spelled(stage, batch, _cell)
+        cells = [f"{cell} AS c{place}" for place, cell in enumerate(cells)]
+        for chunk in spelling.chunks(stage, batch, cells, _ROW_GROUP):
+            self._db.register("ractgraph_chunk", chunk)
+            self._run(f"INSERT INTO {into} ({listed(batch.columns)}) FROM ractgraph_chunk")
+
+    def _insert_by_generation(self, stage: Stage, batch: Batch, keys: list[ForeignKey]) -> None:
+        """DuckDB wants a row's parent from an earlier statement, and can't change one that has a child.
+
+        So a row can be its own parent, filled in at once, but no ring of rows can be closed.
+        """
+        name, columns = self._name(batch.table), listed(batch.columns)
+        self._run(
+            f"CREATE OR REPLACE TEMP TABLE ractgraph_rest AS SELECT {columns} FROM {name} LIMIT 0"
+        )
+        self._insert(stage, batch, "ractgraph_rest")
+        keys = [key for key in keys if {*key.columns, *key.ref_columns} <= {*batch.columns}]
+        waits = [
+            f"""EXISTS (FROM ractgraph_rest p WHERE {_points(key, "c", "p")} AND p.rowid <> c.rowid)"""
+            for key in keys
+        ]
+        own = {column: key for key in keys for column in can_wait(batch.table, key)
+               if column not in key.ref_columns}  # fmt: skip
+        cells = ", ".join(
+            f"CASE WHEN {_points(own[c], 'c', 'c')} THEN NULL ELSE {quoted(c)} END"
+            if c in own
+            else quoted(c)
+            for c in batch.columns
+        )
+        left = batch.count
+        while left:
+            [(ready,)] = self._run(f"""CREATE OR REPLACE TEMP TABLE ractgraph_ready AS
+                SELECT rowid AS ractgraph_row, * FROM ractgraph_rest c
+                WHERE NOT ({" OR ".join(waits) or "false"}) ORDER BY rowid""")
+            if not ready:
+                raise Refused("DuckDB can't take rows that are each other's parents")
+            self._run(f"INSERT INTO {name} ({columns}) SELECT {cells} FROM ractgraph_ready c")
+            for column, key in own.items():
+                same = " AND ".join(f"t.{quoted(c)} = c.{quoted(c)}" for c in key.ref_columns)
+                self._run(f"""UPDATE {name} t SET {quoted(column)} = c.{quoted(column)}
+                    FROM ractgraph_ready c WHERE {_points(key, "c", "c")} AND {same}""")
+            self._run(
+                "DELETE FROM ractgraph_rest WHERE rowid IN (SELECT ractgraph_row FROM ractgraph_ready)"
+            )
+            left -= ready
+
+    def _advance_sequences(self, batch: Batch) -> None:
+        table = batch.table
+        defaults = f"""SELECT column_name, regexp_extract(column_default, '^nextval\\(''(.*)''\\)$', 1)
+            FROM duckdb_columns() WHERE {self._is(table)} AND numeric_precision IS NOT NULL"""
+        for column, sequence in self._run(defaults):
+            if not sequence or column not in batch.columns:
+                continue
+            named = exp.to_table(sequence.replace("''", "'"), dialect="duckdb")
+            [(schema, step, low, high, sql)] = self._run(f"""
+                SELECT schema_name, increment_by, min_value, max_value, sql FROM duckdb_sequences()
+                WHERE {_OURS} AND lower(sequence_name) = lower({literal(named.name)})
+                ORDER BY lower(schema_name) <> lower({literal(named.db or table.namespace or "")}),
+                    schema_name <> 'main' LIMIT 1""")
+            coming = re.findall(r" START (-?\d+)", sql)[-1]
+            last, span = (
+                ("max", f"{coming} AND {high}") if step > 0 else ("min", f"{low} AND {coming}")
+            )
+            self._run(f"""SELECT setval({literal(f"{quoted(schema)}.{quoted(named.name)}")}, key::BIGINT)
+                FROM (SELECT {last}({quoted(column)}) AS key FROM {self._name(table)}
+                WHERE {quoted(column)} BETWEEN {span}) WHERE key IS NOT NULL""")
+
+    def _cause(self, error: duckdb.Error) -> str:
+        first = str(error).partition("\n")[0]
+        if isinstance(error, duckdb.ConnectionException):
+            return "this program has the file open elsewhere"
+        if isinstance(error, duckdb.IOException | duckdb.CatalogException):
+            return first.rstrip(".")
+        found = _TELLING.match(first)
+        return found[1] if found else f"DuckDB answered with {type(error).__name__}"
+
+
+def _points(key: ForeignKey, child: str, parent: str) -> str:
+    pairs = zip(key.columns, key.ref_columns, strict=True)
+    return " AND ".join(f"{child}.{quoted(own)} = {parent}.{quoted(other)}" for own, other in pairs)
+
+
+def _cell(value: str, type_: str, column: Column) -> str:
+    """Text, since Arrow lacks some of DuckDB's types."""
+    return value if type_ in ("BLOB", "BOOLEAN") else f"{value}::VARCHAR"

@@ -1,0 +1,268 @@
+"""PostgreSQL, by COPY."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+
+from ractgraph.loading.records import Batch
+from ractgraph.loading.stage import Stage, literal, quoted
+from ractgraph.loading.write import database, spelling
+from ractgraph.loading.write.database import Database, Refused, Step, label, listed
+from ractgraph.model.schema import Column, Table
+from ractgraph.sources.urls import database_identity
+
+# From here on, checking a foreign key once for the whole table saves more than it costs.
+MANY_ROWS = 20_000
+
+_SETTINGS = """SET LOCAL lock_timeout = {}; SET LOCAL statement_timeout = 0;
+    SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL TimeZone = 'UTC';
+    SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL standard_conforming_strings = on"""
+# A table with its partitions and heirs.
+_FAMILY = """WITH RECURSIVE family(id) AS (SELECT {}::oid
+    UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id) SELECT id FROM family"""
+_COLUMNS = """SELECT attname, attgenerated <> '', has_column_privilege(attrelid, attnum, 'INSERT')
+    FROM pg_attribute WHERE attrelid = {} AND attnum > 0 AND NOT attisdropped"""
+# Each is a condition on the table {id}, or its {family}, with what to say if it holds.
+_HINDRANCES = {
+    "NOT has_table_privilege({id}, 'SELECT')": "This user may not read {}. Grant it SELECT.",
+    "NOT has_table_privilege({id}, 'UPDATE, DELETE, TRUNCATE')": (
+        "This user may not lock {}. Grant it UPDATE, which PostgreSQL asks for a lock."
+    ),
+    "row_security_active({id})": "Row security hides rows of {}. Load as a user who bypasses it.",
+    "EXISTS (SELECT FROM pg_class WHERE oid IN ({family}) AND relkind = 'f')": (
+        "A part of {} is a foreign table, which may not roll back. Load into the other parts."
+    ),
+    "EXISTS (SELECT FROM pg_rewrite WHERE ev_class = {id} AND ev_type = '3' AND ev_enabled <> 'D')": (
+        "A rule rewrites inserts into {}. Disable it for the load."
+    ),
+    """EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN ({family}) AND tgisinternal AND tgtype & 4 > 0
+    AND (tgenabled = 'D' OR current_setting('session_replication_role') = 'replica'))""": (
+        "The foreign keys of {} are not enforced. Enable their triggers."
+    ),
+    """NOT current_setting('track_counts')::bool AND EXISTS (SELECT FROM pg_trigger
+    WHERE tgrelid IN ({family}) AND NOT tgisinternal AND tgtype & 4 > 0)""": (
+        "What the triggers on {} change can't be seen. Switch track_counts on."
+    ),
+}
+_CODE = """SELECT relname, prosrc FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
+    JOIN pg_class c ON c.oid IN (tgrelid, pg_partition_root(tgrelid))
+    WHERE NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 4 > 0
+    UNION SELECT proname, prosrc FROM pg_proc JOIN pg_language l ON l.oid = prolang
+    WHERE lanname NOT IN ('c', 'internal') AND pronamespace <> 'pg_catalog'::regnamespace"""
+_REMOTE = """SELECT relname FROM pg_class WHERE relkind = 'f'
+    UNION SELECT proname FROM pg_proc WHERE proname IN ('dblink', 'dblink_exec')"""
+# Those of identity columns, and of numbers whose default is a plain nextval.
+_SEQUENCES = """SELECT attname, seqrelid::regclass::text, seqincrement, seqmin, seqmax,
+        pg_has_role(relowner, 'USAGE'), has_sequence_privilege(seqrelid, 'SELECT')
+        AND has_sequence_privilege(seqrelid, 'UPDATE')
+    FROM pg_attribute JOIN pg_type t ON t.oid = atttypid AND typcategory = 'N'
+    LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
+    JOIN pg_sequence ON CASE WHEN attidentity <> ''
+        THEN seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
+        ELSE pg_get_expr(adbin, adrelid) ~ '^\\(?nextval\\(.*::regclass\\)(\\)::\\w+)?$' AND seqrelid IN (
+            SELECT refobjid FROM pg_depend WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid
+        ) END
+    JOIN pg_class s ON s.oid = seqrelid WHERE attrelid = {} AND NOT attisdropped ORDER BY 2"""
+# The foreign keys that this user can drop and add again exactly as they are, and unnoticed.
+_RESTORABLE = """SELECT conname, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint')
+    FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
+    WHERE conrelid = {} AND contype = 'f' AND convalidated AND conparentid = 0
+    AND (c.relkind, p.relkind) = ('r', 'r') AND NOT c.relispartition AND NOT p.relrowsecurity
+    AND pg_has_role(c.relowner, 'USAGE') AND pg_has_role(p.relowner, 'USAGE')
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgenabled <> 'O')
+    AND NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtenabled <> 'D')
+    AND (SELECT count(*) FROM pg_index WHERE indrelid = confrelid AND indisunique
+        AND indkey::int2[] <@ confkey) = 1 ORDER BY k.oid"""
+_CHANGES = """SELECT relid::regclass::text, n_tup_upd + n_tup_del FROM pg_stat_xact_user_tables
+    WHERE n_tup_upd + n_tup_del > 0 AND schemaname NOT LIKE 'pg\\_temp%'"""
+_HAS_TRIGGERS = "SELECT FROM pg_trigger WHERE NOT tgisinternal AND tgrelid IN ({}) LIMIT 1"
+# A row that this transaction wrote or changed is no older than it.
+_OLDER = "SELECT tableoid::regclass::text, count(*) FROM {} WHERE age(xmin) > 0 GROUP BY tableoid"
+
+
+class Postgres(Database):
+    errors = (psycopg.Error,)
+
+    @contextmanager
+    def _connect(self, writing: bool) -> Iterator[Any]:
+        settings = {"client_encoding": "UTF8", "autocommit": False, "prepare_threshold": None}
+        with self._server(**settings) as db:
+            db.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            db.execute(_SETTINGS.format(max(round(self._timeout * 1000), 1)))
+            if not writing:
+                db.execute("SET TRANSACTION READ ONLY")
+            yield db
+
+    def _run(self, sql: str) -> list[Any]:
+        cursor = self._db.execute(sql)
+        return cursor.fetchall() if cursor.description is not None else []
+
+    def _identify(self) -> str:
+        with suppress(psycopg.ProgrammingError, psycopg.NotSupportedError):
+            query = "SELECT system_identifier, current_database() FROM pg_control_system()"
+            return "postgresql://{}/{}".format(*self._run(query)[0])
+        return database_identity(str(self._place))
+
+    def _id(self, table: Table) -> str:
+        return f"to_regclass({literal(self._name(table))})"
+
+    def _obstacles(self, batches: Sequence[Batch]) -> Iterator[str]:
+        closed = "current_setting('default_transaction_read_only')::bool OR pg_is_in_recovery()"
+        if self._run(f"SELECT WHERE {closed}"):
+            yield "The database is read-only for this user. Load into the primary, as one who writes."
+        remote = [name for (name,) in self._run(_REMOTE)]
+        code = self._run(_CODE) if remote else []
+        for batch in batches:
+            table, id_ = batch.table, self._id(batch.table)
+            if not self._run(f"SELECT FROM pg_class WHERE oid = {id_} AND relkind IN ('r', 'p')"):
+                yield database.no_table(table)
+                continue
+            conditions = ", ".join(_HINDRANCES).format(id=id_, family=_FAMILY.format(id_))
+            found = zip(self._run(f"SELECT {conditions}")[0], _HINDRANCES.values(), strict=True)
+            yield from (sentence.format(label(table)) for holds, sentence in found if holds)
+            columns = self._run(_COLUMNS.format(id_))
+            yield from database.generated(batch, (name for name, is_, _ in columns if is_))
+            if not {name for name, _, may in columns if may}.issuperset(batch.columns):
+                yield f"This user may not fill {label(table)}. Grant it INSERT."
+            for column, sequence, *_, owned, may_set in self._run(_SEQUENCES.format(id_)):
+                if column in batch.columns and not (owned or may_set):
+                    yield f"This user may not advance {sequence}. Grant it SELECT and UPDATE."
+            yield from database.beyond_rollback(table, code, remote)
+
+    def _lock(self, tables: list[Table]) -> None:
+        for table in tables:
+            self._run(f"LOCK {self._name(table)} IN SHARE ROW EXCLUSIVE MODE")
+
+    def _fill(self, stage: Stage, steps: list[Step]) -> None:
+        for batch, _ in steps:
+            for _, name, step, _, _, owned, _ in self._run(
+                _SEQUENCES.format(self._id(batch.table))
+            ):
+                if owned:  # it changes nothing, but from now on the sequence rolls back too
+                    self._run(f"ALTER SEQUENCE {name} INCREMENT BY {step}")
+        with self._watching_triggers([batch.table for batch, _ in steps]):
+            restoring = [(b.table, self._drop_keys(b)) for b, _ in steps if b.count >= MANY_ROWS]
+            group: list[Batch] = []
+            coming = {(batch.table.namespace, batch.table.name) for batch, _ in steps}
+            awaited: set[tuple[str | None, str]] = set()
+            for batch, ahead in steps:
+                group.append(batch)
+                coming.discard((batch.table.namespace, batch.table.name))
+                awaited |= {(key.ref_namespace, key.ref_table) for key in ahead}
+                if not awaited & coming:
+                    self._insert_together(stage, group)
+                    group = []
+            self._at = None
+            self._run("SET CONSTRAINTS ALL IMMEDIATE")
+        for self._at, statements in restoring:
+            for statement in statements:
+                self._run(statement)
+
+    def _insert_together(self, stage: Stage, group: list[Batch]) -> None:
+        """Keys are checked when a statement ends, so one statement can fill a whole circle."""
+        if len(group) == 1:
+            return self._copy(stage, group[0], self._name(group[0].table))
+        inserts = []
+        for batch in group:
+            name, columns, held = self._name(batch.table), listed(batch.columns), stage.name("rows")
+            self._run(
+                f"CREATE TEMP TABLE ractgraph_{held} ON COMMIT DROP "
+                f"AS SELECT {columns} FROM {name} WITH NO DATA"
+            )
+            self._copy(stage, batch, f"pg_temp.ractgraph_{held}")
+            inserts.append(
+                f"{held} AS (INSERT INTO {name} ({columns}) OVERRIDING SYSTEM VALUE "
+                f"TABLE pg_temp.ractgraph_{held})"
+            )
+        self._at = None
+        self._run(f"WITH {', '.join(inserts)} SELECT")
+        return None
+
+    def _copy(self, stage: Stage, batch: Batch, into: str) -> None:
+        self._at = batch.table
+        line = "concat(" + ", '\t', ".join(spelling.spelled(stage, batch, _cell)) + ", '\n')"
+        with self._db.cursor().copy(f"COPY {into} ({listed(batch.columns)}) FROM STDIN") as copy:
+            for piece in spelling.lines(stage, batch, line, 1 << 17):
+                copy.write(piece)
+
+    def _drop_keys(self, batch: Batch) -> list[str]:
+        """Gives the statements that bring them back. Where a reader is in the way, they stay."""
+        name, restoring = self._name(batch.table), []
+        keys = self._run(_RESTORABLE.format(self._id(batch.table)))
+        if not keys or self._count(batch.table) > 4 * batch.count:
+            return []
+        with suppress(psycopg.errors.LockNotAvailable), self._db.transaction():
+            [(usual,)] = self._run("SHOW lock_timeout")
+            self._run("SET LOCAL lock_timeout = 500")
+            for key, definition, comment in keys:
+                constraint = f"CONSTRAINT {quoted(key)}"
+                self._run(f"ALTER TABLE {name} DROP {constraint}")
+                restoring.append(f"ALTER TABLE {name} ADD {constraint} {definition}")
+                if comment:
+                    restoring.append(f"COMMENT ON {constraint} ON {name} IS {literal(comment)}")
+            self._run(f"SET LOCAL lock_timeout = {literal(usual)}")
+            return restoring
+        return []
+
+    @contextmanager
+    def _watching_triggers(self, tables: list[Table]) -> Iterator[None]:
+        """They may add rows anywhere, and change the rows that this load brings."""
+        families = {self._name(table): _FAMILY.format(self._id(table)) for table in tables}
+        if not any(self._run(_HAS_TRIGGERS.format(family)) for family in families.values()):
+            yield
+            return
+
+        def older() -> set[tuple[str, int]]:
+            return {row for name in families for row in self._run(_OLDER.format(name))}
+
+        self._run("SELECT txid_current()")  # what ages are counted from
+        changes, held = set(self._run(_CHANGES)), older()
+        yield
+        ours = {
+            name
+            for family in families.values()
+            for (name,) in self._run(f"SELECT id::regclass::text FROM ({family}) f")
+        }
+        others = {name for name, _ in set(self._run(_CHANGES)) - changes} - ours
+        if changed := others | {name for name, _ in held - older()}:
+            raise Refused(database.CHANGED.format(min(changed)))
+
+    def _advance_sequences(self, batch: Batch) -> None:
+        sequences = self._run(_SEQUENCES.format(self._id(batch.table)))
+        for column, sequence, step, low, high, *_ in sequences:
+            if column in batch.columns:
+                last, beyond = ("max", ">") if step > 0 else ("min", "<")
+                self._run(f"""SELECT setval({literal(sequence)}, key) FROM {sequence}, (
+                        SELECT {last}({quoted(column)})::bigint AS key FROM {self._name(batch.table)}
+                        WHERE {quoted(column)} BETWEEN {low} AND {high}) k
+                    WHERE key {beyond} last_value OR (key = last_value AND NOT is_called)""")
+
+    def _cause(self, error: psycopg.Error) -> str:
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return database.BUSY
+        if not error.sqlstate:
+            return "the connection was lost"
+        facts = error.diag
+        if error.sqlstate.startswith("42") and not facts.context:  # on our own statement's names
+            return str(facts.message_primary)
+        kind = re.sub(r"\B([A-Z])", r" \1", type(error).__name__).lower()
+        names = {
+            "table": facts.table_name,
+            "column": facts.column_name,
+            "constraint": facts.constraint_name,
+        }
+        return ", ".join([kind, *(f"{what} {name}" for what, name in names.items() if name)])
+
+
+def _cell(value: str, type_: str, column: Column) -> str:
+    """In COPY's text format, where no value can pass for NULL or for the end of the data."""
+    if type_ == "BLOB":
+        return rf"coalesce('\\x' || hex({value}), '\N')"
+    cell = spelling.text(value, type_, column, zones=True)
+    if not re.fullmatch(r"U?[A-Z]*INT(EGER)?|DECIMAL\S*\)|DOUBLE|BOOLEAN|DATE|TIME[A-Z ]*", type_):
+        for raw, escape in ("\\\\", "\tt", "\nn", "\rr"):
+            cell = f"replace({cell}, '{raw}', '\\{escape}')"
+    return rf"coalesce({cell}, '\N')"
