@@ -38,9 +38,10 @@ _PACKAGES = {
 }
 
 
-def make_engine(source: str | Path, timeout: float) -> Engine:
+def make_engine(source: str | Path, timeout: float, long_reads: bool = False) -> Engine:
+    """With `long_reads`, the timeout is for connecting and for locks, and no query has one."""
     if isinstance(source, Path):
-        return _sqlite(source, timeout)
+        return _sqlite(source, timeout, long_reads)
     scheme = parts(source)["scheme"].lower()
     try:
         url = _url(source)
@@ -49,10 +50,12 @@ def make_engine(source: str | Path, timeout: float) -> Engine:
             "psycopg": {"connect_timeout": seconds},
             "psycopg2": {"connect_timeout": seconds},
             "pymysql": {"connect_timeout": seconds, "read_timeout": seconds + 2},
-            "pymssql": {"login_timeout": seconds, "timeout": seconds},
+            "pymssql": {"login_timeout": seconds, "timeout": 0 if long_reads else seconds},
             "oracledb": {"tcp_connect_timeout": seconds},
         }
         arguments = waits.get(url.drivername.partition("+")[2], {})
+        if long_reads:
+            arguments.pop("read_timeout", None)
         engine = create_engine(url, poolclass=NullPool, connect_args=arguments)
     except NoSuchModuleError:
         package = _PACKAGES.get(scheme.partition("+")[0])
@@ -79,7 +82,7 @@ def make_engine(source: str | Path, timeout: float) -> Engine:
 
     @event.listens_for(engine, "begin")
     def guard(connection: Connection) -> None:
-        for statement in _guards(engine.dialect, timeout):
+        for statement in _guards(engine.dialect, timeout, long_reads):
             connection.exec_driver_sql(statement)
 
     return engine
@@ -95,8 +98,8 @@ def _url(source: str) -> URL:
     return make_url(f"{_DRIVERS.get(scheme, scheme)}://{login and login + '@'}{place}")
 
 
-def _guards(dialect: Any, timeout: float) -> list[str]:
-    milliseconds = max(round(timeout * 1000), 1)
+def _guards(dialect: Any, timeout: float, long_reads: bool) -> list[str]:
+    milliseconds = 0 if long_reads else max(round(timeout * 1000), 1)
     if dialect.name == "postgresql":  # for the transaction only: a pooler shares its sessions
         return ["SET TRANSACTION READ ONLY", f"SET LOCAL statement_timeout = {milliseconds}"]
     if dialect.name in ("mysql", "mariadb"):
@@ -109,13 +112,14 @@ def _guards(dialect: Any, timeout: float) -> list[str]:
     return ["SET TRANSACTION READ ONLY"] if dialect.name == "oracle" else []
 
 
-def _sqlite(path: Path, timeout: float) -> Engine:
+def _sqlite(path: Path, timeout: float, long_reads: bool) -> Engine:
     started = time.monotonic()
 
     def connect() -> sqlite3.Connection:
         database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", timeout, uri=True)
         database.text_factory = lambda data: data.decode(errors="replace")
-        database.set_progress_handler(lambda: time.monotonic() - started > timeout, 100_000)
+        if not long_reads:
+            database.set_progress_handler(lambda: time.monotonic() - started > timeout, 100_000)
         return database
 
     engine = create_engine("sqlite://", creator=connect, poolclass=NullPool)

@@ -117,7 +117,7 @@ def reflect(connection: Connection, options: ReadOptions) -> list[Relation]:
     if connection.dialect.name == "postgresql":  # so that every key names its table's schema
         connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")
     relations: list[Relation] = []
-    for schema in _schemas(connection, inspector):
+    for schema in schemas_to_read(connection, inspector):
         relations += _reflect_schema(connection, inspector, schema, options)
         check_size(sum(len(relation.table.columns) for relation in relations))
     respell_keys([relation.table for relation in relations])
@@ -125,7 +125,7 @@ def reflect(connection: Connection, options: ReadOptions) -> list[Relation]:
     return relations
 
 
-def _schemas(connection: Connection, inspector: Inspector) -> list[str | None]:
+def schemas_to_read(connection: Connection, inspector: Inspector) -> list[str | None]:
     """Every schema of a database that holds several; elsewhere, the one that the URL names."""
     several = connection.dialect.name in ("postgresql", "mssql", "redshift", "cockroachdb")
     if not several and inspector.default_schema_name:

@@ -1,0 +1,124 @@
+"""MySQL and MariaDB. PyMySQL logs in as everywhere else; asyncmy, which is compiled, reads."""
+
+import asyncio
+import logging
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import asyncmy
+import pyarrow as pa
+import pymysql
+from asyncmy.cursors import SSCursor
+
+from ractgraph.loading.extract.snapshots import Listed, Snapshot, fetched
+
+log = logging.getLogger(__name__)
+
+_TABLES = """SELECT table_schema, table_name, transactions = 'NO' FROM information_schema.tables t
+    LEFT JOIN information_schema.engines e ON e.engine = t.engine
+    WHERE table_schema = database() OR database() IS NULL
+    AND table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')"""
+_COLUMNS = """SELECT column_name, column_type FROM information_schema.columns
+    WHERE table_schema = %s AND table_name = %s"""
+_FLOAT = re.compile(r"float(?!\()")  # whose text has six digits, and lacks the rest
+_AS_NUMBER = re.compile(r"(?:bit|year)\b|[^']*zerofill$")
+
+
+class MySQL(Snapshot):
+    def begin(self) -> None:
+        self.driver.set_character_set("utf8mb4")
+
+    def tables(self) -> list[Listed]:
+        rows = self.connection.exec_driver_sql(_TABLES)
+        self._unversioned = {Listed(self, *name): is_so for *name, is_so in rows}
+        self._types: dict[Listed, dict[str, str]] = {}
+        return list(self._unversioned)
+
+    def columns(self, table: Listed) -> list[str]:
+        rows = self.connection.exec_driver_sql(_COLUMNS, (table.namespace, table.name))
+        self._types[table] = dict(rows.tuples().all())
+        return list(self._types[table])
+
+    def hold(self, tables: list[Listed]) -> None:
+        if names := ", ".join(table.name for table in tables if self._unversioned[table]):
+            log.warning("The engine of %s keeps no snapshot: see that nobody writes to it.", names)
+        is_mariadb = getattr(self.connection.dialect, "is_mariadb", False)
+        self.connection.rollback()
+        try:
+            self._connect_again()
+        except asyncmy.errors.MySQLError:  # it knows fewer ways to log in
+            log.info("Reading with the slower driver, since asyncmy can't log in.")
+            self.driver.decoders, self.driver.use_unicode = {}, False
+            self._cursor, self._run = self.driver.cursor(pymysql.cursors.SSCursor), operator.call
+        for statement in (
+            f"""SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', net_write_timeout = 86400,
+                wait_timeout = 86400, sql_select_limit = {2**64 - 1},
+                lock_wait_timeout = {math.ceil(self.timeout)},
+                {"max_statement_time" if is_mariadb else "max_execution_time"} = 0""",
+            "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+            "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT",
+        ):
+            self._run(self._cursor.execute, statement)
+
+    def batches(self, table: Listed, columns: list[str]) -> Iterator[pa.Table]:
+        types = [self._types[table][name] for name in columns] or [""]
+        cells = [
+            _quoted(name)
+            + (" + 0e0" if _FLOAT.match(type_) else " + 0" * bool(_AS_NUMBER.match(type_)))
+            for name, type_ in zip(columns, types, strict=False)
+        ]
+        source = f"{_quoted(table.namespace or '')}.{_quoted(table.name)}"
+        self._run(self._cursor.execute, f"SELECT {', '.join(cells) or 'NULL'} FROM {source}")
+        row = pa.struct([(str(i), pa.binary()) for i in range(len(types))])
+        floats = [i for i, type_ in enumerate(types) if _FLOAT.match(type_)]
+
+        def convert(rows: Sequence[Any]) -> pa.Table:
+            batch = pa.Table.from_struct_array(pa.array(rows, row))
+            for i in floats:  # 0.10000000149011612 is the FLOAT 0.1
+                batch = batch.set_column(i, str(i), batch[i].cast(pa.float32()).cast(pa.string()))
+            return batch
+
+        return fetched(lambda size: self._run(self._cursor.fetchmany, size), convert)
+
+    def _connect_again(self) -> None:
+        """The loop has its own thread, as a notebook runs one in ours. It runs only while we wait,
+        so that no more is received than was asked for."""
+        loop, first = asyncio.new_event_loop(), self.driver
+        self.stack.callback(loop.close)
+        thread = self.stack.enter_context(ThreadPoolExecutor(1))
+
+        def run(function: Callable[..., Any], *arguments: object) -> Any:
+            async def call() -> Any:
+                return await function(*arguments)
+
+            task = loop.create_task(call())
+            try:
+                return thread.submit(loop.run_until_complete, task).result()
+            except KeyboardInterrupt:
+                loop.call_soon_threadsafe(task.cancel)
+                raise
+
+        is_encrypted = first.ssl and first.server_capabilities & pymysql.constants.CLIENT.SSL
+        login = {
+            **{name: getattr(first, name) for name in ("host", "port", "unix_socket", "password")},
+            "user": first.user.decode() if isinstance(first.user, bytes) else first.user,
+            "ssl": first.ctx if is_encrypted else None,
+            "connect_timeout": math.ceil(self.timeout),
+        }
+        second = run(lambda: asyncmy.connect(**login, conv={}, use_unicode=False))
+
+        async def close() -> None:
+            second.close()  # at once: to close the cursor is to read all that is left
+            await asyncio.sleep(0)
+
+        self.stack.callback(lambda: thread.submit(loop.run_until_complete, close()).result())
+        self._cursor: Any = second.cursor(SSCursor)
+        self._run: Callable[..., Any] = run
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
