@@ -1,0 +1,119 @@
+"""The database that rows are meant for: its tables as they are now, and the rows that they hold."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from ractgraph.errors import RactgraphError
+from ractgraph.loading.examine.catalog import asking, complete
+from ractgraph.loading.examine.conversion import MACROS
+from ractgraph.loading.examine.converted import Converted
+from ractgraph.loading.examine.definition import Definition, Field
+from ractgraph.loading.examine.texts import Texts
+from ractgraph.loading.extract import extract
+from ractgraph.loading.records import Wanted
+from ractgraph.loading.stage import Stage, quoted
+from ractgraph.model.schema import DEFAULT_NAMESPACES, Schema, Table
+from ractgraph.sources import ReadOptions, read_schema
+
+_INGEST_AGAIN = "Ingest the target again, or name the database that it was read from."
+
+
+class Target:
+    """Without a database, the stored schema is the truth, and its tables are taken as empty."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        stored: Schema,
+        filled: Sequence[Table],
+        database: str | Path | None,
+        options: ReadOptions,
+    ) -> None:
+        self.stage, self.stored, self.database, self._options = stage, stored, database, options
+        self._live, self._asking = stored, None
+        if database is not None:
+            bare = ReadOptions(samples=False, infer_keys=False, timeout=options.timeout)
+            self._live = read_schema(database, name=stored.name, options=bare)
+            dialect = Definition.of(self._live.tables[0]).dialect
+            self._asking = partial(asking, database, dialect, options.timeout)
+        self.texts = Texts(stage, self._asking)
+        self._definitions: dict[tuple[str | None, str], Definition] = {}
+        self._held: dict[tuple[Field, ...], str] = {}
+        stage.db.execute(MACROS)
+        for table in filled:
+            self.definition(table)
+
+    def table(self, stored: Table) -> Table:
+        """The definition in force."""
+        found = namesakes(self._live, stored.namespace, stored.name)
+        if len(found) != 1:
+            problem = "several tables" if found else "no table"
+            raise RactgraphError(f"The target has {problem} named {stored.name}. {_INGEST_AGAIN}")
+        return found[0]
+
+    def held(self, stored: Table, columns: Sequence[str]) -> str:
+        """A relation of the stage, with these columns of the rows that are in the target."""
+        fields = [self.field(stored, name) for name in columns]
+        named = ", ".join(f"{f.slot} AS {quoted(n)}" for f, n in zip(fields, columns, strict=True))
+        view, rows = self.stage.name("held"), self.held_values(self.definition(stored), fields)
+        self.stage.db.execute(f"CREATE VIEW {view} AS SELECT {named or 'NULL'} FROM {rows}")
+        return view
+
+    def allowed(self, stored: Table, column: str) -> list[str]:
+        """What an enum or a CHECK's list takes. Empty where there is no such list."""
+        return self.definition(stored).allowed(self.field(stored, column))
+
+    def definition(self, stored: Table) -> Definition:
+        table = self.table(stored)
+        if (place := (table.namespace, table.name)) not in self._definitions:
+            definition = Definition.of(table)
+            if self._asking:
+                with self._asking() as ask:
+                    complete(definition, ask)
+            self._definitions[place] = definition
+        return self._definitions[place]
+
+    def parent(self, namespace: str | None, name: str) -> Definition:
+        """That of the table which a key in force leads to."""
+        return self.definition(namesakes(self._live, namespace, name)[0])
+
+    def field(self, stored: Table, name: str) -> Field:
+        if not (found := self.definition(stored).find(name)):
+            raise RactgraphError(
+                f"The target's {stored.name} has no column {name}. {_INGEST_AGAIN}"
+            )
+        return found
+
+    def held_values(self, definition: Definition, fields: Sequence[Field]) -> str:
+        """As `held`, with each column in its slot and in the type that loaded values have."""
+        wanted = tuple(dict.fromkeys(fields))
+        if found := [view for has, view in self._held.items() if wanted and {*wanted} <= {*has}]:
+            return found[0]
+        raw, view = self.stage.name("raw"), self.stage.name("held")
+        names = [field.name for field in wanted]
+        if self.database is None:
+            nothing = ", ".join(f"CAST(NULL AS VARCHAR) AS {quoted(n)}" for n in names or ["row"])
+            self.stage.db.execute(f"CREATE TABLE {raw} AS SELECT {nothing} LIMIT 0")
+        else:
+            options = ReadOptions(timeout=self._options.timeout)
+            extract(self.stage, [self.database], [Wanted(definition.table, names, raw)], options)
+        values = Converted(self.stage, self.texts, raw, {f: quoted(f.name) for f in wanted}).query
+        self.stage.db.execute(f"CREATE VIEW {view} AS {values}")
+        self._held[wanted] = view
+        return view
+
+
+def namesakes(schema: Schema, namespace: str | None, name: str) -> list[Table]:
+    """The tables that fit best. A dump and its database may differ in namespace and letter case."""
+
+    def distance(table: Table) -> tuple[int, bool]:
+        own, wanted = table.namespace or "", namespace or ""
+        steps = (own == wanted, own.casefold() == wanted.casefold(), own in DEFAULT_NAMESPACES)
+        return (*steps, True).index(True), table.name != name
+
+    known = {(table.namespace or "").casefold() for table in schema.tables}
+    found = [table for table in schema.tables if table.name.casefold() == name.casefold()]
+    if namespace and namespace.casefold() in known:  # then a table elsewhere is another table
+        found = [table for table in found if distance(table)[0] < 2]
+    return [table for table in found if distance(table) == min(map(distance, found))]
