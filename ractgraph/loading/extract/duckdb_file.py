@@ -1,20 +1,14 @@
 """A DuckDB file, through a connection of its own, since the stage reaches no file."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from ractgraph.loading.extract.snapshots import Listed, Snapshot
 from ractgraph.loading.stage import quoted
+from ractgraph.sources.duckdb_file import _CONFIG
 
-_CONFIG: dict[str, Any] = {
-    "threads": 1,
-    "memory_limit": "128MB",
-    "temp_directory": "",  # no row may be spilled beside the file
-    "autoinstall_known_extensions": False,
-}
 _TABLES = """SELECT table_catalog, table_schema, table_name FROM information_schema.tables
     WHERE table_catalog = current_database()"""
 _NESTED = ("list", "array", "struct", "map")
@@ -22,12 +16,11 @@ _NESTED = ("list", "array", "struct", "map")
 
 class DuckDBFile(Snapshot):
     def connect(self) -> None:
-        try:
-            self.driver = duckdb.connect(self.source, read_only=True, config=_CONFIG)
-        except duckdb.ConnectionException:  # this process has it open, to write to it
-            self.driver = duckdb.connect(self.source)
-        self.stack.callback(self.driver.close)
-        self.driver.execute("SET SESSION TimeZone = 'UTC'; BEGIN TRANSACTION READ ONLY")
+        # A process's connections to one file must be opened with the same settings.
+        self.driver = self.stack.enter_context(duckdb.connect(self.source, True, _CONFIG))
+        # With no temporary folder, no row is spilled beside the file.
+        self.driver.execute("""SET memory_limit = '128MB'; SET temp_directory = '';
+            SET TimeZone = 'UTC'; SET enable_progress_bar = false; BEGIN""")
 
     def tables(self) -> list[Listed]:
         rows = self.driver.execute(_TABLES).fetchall()

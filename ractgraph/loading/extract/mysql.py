@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import math
-import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 import asyncmy
@@ -49,11 +51,11 @@ class MySQL(Snapshot):
         is_mariadb = getattr(self.connection.dialect, "is_mariadb", False)
         self.connection.rollback()
         try:
-            self._connect_again()
-        except asyncmy.errors.MySQLError:  # it knows fewer ways to log in
+            self._cursor: Any = self.stack.enter_context(closing(_FastCursor(self._login())))
+        except (asyncmy.errors.MySQLError, RuntimeError):  # it knows fewer ways to log in
             log.info("Reading with the slower driver, since asyncmy can't log in.")
             self.driver.decoders, self.driver.use_unicode = {}, False
-            self._cursor, self._run = self.driver.cursor(pymysql.cursors.SSCursor), operator.call
+            self._cursor = self.driver.cursor(pymysql.cursors.SSCursor)
         for statement in (
             f"""SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', net_write_timeout = 86400,
                 wait_timeout = 86400, sql_select_limit = {2**64 - 1},
@@ -62,7 +64,7 @@ class MySQL(Snapshot):
             "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
             "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT",
         ):
-            self._run(self._cursor.execute, statement)
+            self._cursor.execute(statement)
 
     def batches(self, table: Listed, columns: list[str]) -> Iterator[pa.Table]:
         types = [self._types[table][name] for name in columns] or [""]
@@ -72,7 +74,7 @@ class MySQL(Snapshot):
             for name, type_ in zip(columns, types, strict=False)
         ]
         source = f"{_quoted(table.namespace or '')}.{_quoted(table.name)}"
-        self._run(self._cursor.execute, f"SELECT {', '.join(cells) or 'NULL'} FROM {source}")
+        self._cursor.execute(f"SELECT {', '.join(cells) or 'NULL'} FROM {source}")
         row = pa.struct([(str(i), pa.binary()) for i in range(len(types))])
         floats = [i for i, type_ in enumerate(types) if _FLOAT.match(type_)]
 
@@ -82,42 +84,53 @@ class MySQL(Snapshot):
                 batch = batch.set_column(i, str(i), batch[i].cast(pa.float32()).cast(pa.string()))
             return batch
 
-        return fetched(lambda size: self._run(self._cursor.fetchmany, size), convert)
+        return fetched(self._cursor.fetchmany, convert)
 
-    def _connect_again(self) -> None:
-        """The loop has its own thread, as a notebook runs one in ours. It runs only while we wait,
-        so that no more is received than was asked for."""
-        loop, first = asyncio.new_event_loop(), self.driver
-        self.stack.callback(loop.close)
-        thread = self.stack.enter_context(ThreadPoolExecutor(1))
-
-        def run(function: Callable[..., Any], *arguments: object) -> Any:
-            async def call() -> Any:
-                return await function(*arguments)
-
-            task = loop.create_task(call())
-            try:
-                return thread.submit(loop.run_until_complete, task).result()
-            except KeyboardInterrupt:
-                loop.call_soon_threadsafe(task.cancel)
-                raise
-
+    def _login(self) -> dict[str, Any]:
+        """As PyMySQL has made it out from the URL and from option files."""
+        first = self.driver
         is_encrypted = first.ssl and first.server_capabilities & pymysql.constants.CLIENT.SSL
-        login = {
+        return {
             **{name: getattr(first, name) for name in ("host", "port", "unix_socket", "password")},
             "user": first.user.decode() if isinstance(first.user, bytes) else first.user,
             "ssl": first.ctx if is_encrypted else None,
             "connect_timeout": math.ceil(self.timeout),
         }
-        second = run(lambda: asyncmy.connect(**login, conv={}, use_unicode=False))
 
-        async def close() -> None:
-            second.close()  # at once: to close the cursor is to read all that is left
-            await asyncio.sleep(0)
 
-        self.stack.callback(lambda: thread.submit(loop.run_until_complete, close()).result())
-        self._cursor: Any = second.cursor(SSCursor)
-        self._run: Callable[..., Any] = run
+class _FastCursor:
+    """asyncmy's, in a thread of its own, since a notebook has a loop running in ours."""
+
+    def __init__(self, login: dict[str, Any]) -> None:
+        self._jobs: SimpleQueue[tuple[Future[Any], str, object] | None] = SimpleQueue()
+        connected = Future[None]()
+        Thread(target=asyncio.run, args=[self._serve(login, connected)], daemon=True).start()
+        connected.result()
+
+    def execute(self, statement: str) -> None:
+        self._call("execute", statement)
+
+    def fetchmany(self, size: int) -> Any:
+        return self._call("fetchmany", size)
+
+    def close(self) -> None:
+        self._jobs.put(None)
+
+    def _call(self, method: str, argument: object) -> Any:
+        self._jobs.put((answer := Future[Any](), method, argument))
+        return answer.result()
+
+    async def _serve(self, login: dict[str, Any], answer: Future[Any]) -> None:
+        try:
+            with closing(await asyncmy.connect(**login, conv={}, use_unicode=False)) as connection:
+                cursor = connection.cursor(SSCursor)
+                answer.set_result(None)
+                # Waiting here stops the loop, which would else receive a whole table ahead of us.
+                while job := self._jobs.get():
+                    answer, method, argument = job
+                    answer.set_result(await getattr(cursor, method)(argument))
+        except Exception as error:
+            answer.set_exception(error)
 
 
 def _quoted(name: str) -> str:
