@@ -38,7 +38,7 @@ def chunks(stage: Stage, batch: Batch, cells: list[str], rows: int = CHUNK_ROWS)
     """Arrow record batches. The stage can run nothing else until the last has been taken."""
     try:
         query = f"SELECT {', '.join(cells)} FROM {batch.staged}"
-        reader = stage.db.execute(query).to_arrow_reader(rows)
+        reader = stage.db.sql(query).to_arrow_reader(rows)
         yield from track(reader, f"Writing {label(batch.table)}", -(-batch.count // rows))
     except (duckdb.Error, pyarrow.ArrowException, OSError) as error:
         raise Refused(f"its staged rows can't be read ({type(error).__name__})") from None
