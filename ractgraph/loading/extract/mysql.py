@@ -42,7 +42,7 @@ class MySQL(Snapshot):
 
     def columns(self, table: Listed) -> list[str]:
         rows = self.connection.exec_driver_sql(_COLUMNS, (table.namespace, table.name))
-        self._types[table] = dict(rows.tuples().all())
+        self._types[table] = {row[0]: row[1] for row in rows}
         return list(self._types[table])
 
     def hold(self, tables: list[Listed]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -159,7 +160,7 @@ def _why(error: BaseException) -> str:
         return "row-level security hides rows from this user. Connect as one that bypasses it"
     if "denied" in said:
         return "this user may not read it. Grant SELECT on it"
-    if "lock" in said:
+    if re.search(r"\block", said):
         return "it stayed locked for longer than --timeout. Try again later"
     code = next((f" {part}" for part in error.args[:1] if isinstance(part, int)), "")
     return f"the driver raised {type(error).__name__}{code}. See the server's log, and try again"

@@ -196,6 +196,8 @@ def _is_changed(column: _Column) -> str:
         rf"-?(0|[1-9]\d*)?(\.\d{{0,{_scale(column.declared):.0f}}}0*)?"
     )
     lost = f"{column.name} IS NULL OR NOT regexp_full_match({column.odd}, {literal(pattern)})"
+    if column.type == "DOUBLE":  # 1e999 and 1e-999
+        lost += f" OR abs({column.name}) IN (0, 'inf') AND {column.odd} ~ '[^eE]*[1-9].*'"
     return f"{column.odd} IS NOT NULL AND ({lost})"
 
 
