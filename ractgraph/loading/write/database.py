@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from ractgraph.transform.order import parents_first
 Step = tuple[Batch, list[ForeignKey]]
 
 BUSY = "another program held a lock for longer than --timeout"
-ORPHAN = "a foreign key of {} has no parent row"
 CHANGED = "a trigger changed or deleted rows of {}, which a load never does"
 _WRITES = re.compile(r"(?i)\b(?:insert|update|delete|replace|merge|truncate)\s+(?![\s(])")
 
@@ -53,12 +52,11 @@ class Database(ABC):
     def write(
         self, stage: Stage, batches: Sequence[Batch], begun: Callable[[list[int]], None]
     ) -> None:
-        """`begun` gets each table's count once all are locked. It may raise to call the load off."""
+        """`begun` gets each table's count once all are locked. If it raises, the load is off."""
         if found := self.obstacles(batches):
             raise RactgraphError(f"Nothing was written to {self.name}. {' '.join(found)}")
         tables = [batch.table for batch in batches]
-        turns = parents_first(tables, [batch.columns for batch in batches])
-        steps = [(batches[place], ahead) for place, ahead in turns if batches[place].count]
+        steps = in_order(batches)
         with self._session(writing=True):
             self._lock(sorted(tables, key=self._name))  # one order, so that loads can't deadlock
             before = [self._count(table) for table in tables]
@@ -107,7 +105,7 @@ class Database(ABC):
         from sqlalchemy import event
         from sqlalchemy.exc import SQLAlchemyError
 
-        engine = make_engine(self._place, self._timeout)
+        engine = make_engine(self._place, self._timeout, long_reads=True)
         event.listen(engine, "do_connect", lambda *call: call[-1].update(settings), insert=True)
         try:
             connection = engine.raw_connection()
@@ -120,27 +118,25 @@ class Database(ABC):
         try:
             yield connection.driver_connection
         finally:
-            try:
-                connection.driver_connection.rollback()  # type: ignore[union-attr]
-            except self.errors:
-                pass  # the server rolls back when the connection ends
+            with suppress(*self.errors):  # the server rolls back when the connection ends
+                connection.rollback()
             connection.invalidate()
 
     @contextmanager
-    def _keeping(self, tables: Iterable[str]) -> Iterator[None]:
+    def _keeping(self, tables: Iterable[Table]) -> Iterator[None]:
         """Each row that these tables hold now must be there, unchanged, at the end."""
-        copies = {table: f"temp.ractgraph_held_{n}" for n, table in enumerate(tables)}
-        for table, copy in copies.items():
-            self._run(f"CREATE TEMP TABLE {copy} AS SELECT * FROM {table}")
+        copies = [(table, f"temp.ractgraph_held_{n}") for n, table in enumerate(tables)]
+        for table, copy in copies:
+            self._run(f"CREATE TEMP TABLE {copy} AS SELECT * FROM {self._name(table)}")
         yield
         self._at = None
-        for table, copy in copies.items():
-            if self._run(f"SELECT * FROM {copy} EXCEPT SELECT * FROM {table} LIMIT 1"):
-                raise Refused(CHANGED.format(table))
+        for table, copy in copies:
+            if self._run(f"SELECT * FROM {copy} EXCEPT SELECT * FROM {self._name(table)} LIMIT 1"):
+                raise Refused(CHANGED.format(label(table)))
 
     def _run(self, sql: str) -> list[Any]:
         cursor = self._db.execute(sql)
-        return list(cursor.fetchall()) if cursor.description else []
+        return list(cursor.fetchall()) if cursor.description is not None else []
 
     def _name(self, table: Table) -> str:
         return ".".join(quoted(part) for part in (table.namespace, table.name) if part)
@@ -170,6 +166,12 @@ class Database(ABC):
     @abstractmethod
     def _cause(self, error: Any) -> str:
         """One of `errors` as a clause that holds no value."""
+
+
+def in_order(batches: Sequence[Batch]) -> list[Step]:
+    full = [batch for batch in batches if batch.count]
+    turns = parents_first([batch.table for batch in full], [batch.columns for batch in full])
+    return [(full[place], ahead) for place, ahead in turns]
 
 
 def label(table: Table) -> str:

@@ -16,9 +16,11 @@ from ractgraph.loading.write import database, spelling
 from ractgraph.loading.write.database import Database, Refused, Step, listed
 from ractgraph.model.schema import Column, ForeignKey, Table
 from ractgraph.sources.duckdb_file import _CONFIG
-from ractgraph.transform.order import can_wait
 
 _OURS = "database_name = current_database()"
+_SEQUENCE = f"""SELECT schema_name, increment_by, min_value, max_value, sql FROM duckdb_sequences()
+    WHERE {_OURS} AND lower(sequence_name) = lower({{}})
+    ORDER BY lower(schema_name) <> lower({{}}), schema_name <> 'main' LIMIT 1"""
 _ROW_GROUP = 122_880
 # The parts of DuckDB's messages that hold no value.
 _TELLING = re.compile(
@@ -74,8 +76,11 @@ class DuckDB(Database):
     def _fill(self, stage: Stage, steps: list[Step]) -> None:
         code = " ".join(sql for (sql,) in self._run("SELECT sql FROM duckdb_triggers()"))
         tables = self._run(f"SELECT schema_name, table_name FROM duckdb_tables() WHERE {_OURS}")
-        named = [t for t in tables if database.named_in(code, [t[1].replace('"', '""')])]
-        with self._keeping(".".join(map(quoted, (self._catalog, *table))) for table in named):
+        with self._keeping(
+            Table(name=name, namespace=schema, columns=[])
+            for schema, name in tables
+            if database.named_in(code, [name.replace('"', '""')])
+        ):
             for batch, ahead in steps:
                 self._at = batch.table
                 if ahead:  # to its own table: DuckDB can't declare a circle of tables
@@ -91,65 +96,46 @@ class DuckDB(Database):
             self._run(f"INSERT INTO {into} ({listed(batch.columns)}) FROM ractgraph_chunk")
 
     def _insert_by_generation(self, stage: Stage, batch: Batch, keys: list[ForeignKey]) -> None:
-        """DuckDB wants a row's parent from an earlier statement, and can't change one that has a child.
+        """DuckDB finds a row's parent only if an earlier statement brought it.
 
-        So a row can be its own parent, filled in at once, but no ring of rows can be closed.
+        Nor can an UPDATE close a ring afterwards, since it counts as a delete and an insert.
         """
         name, columns = self._name(batch.table), listed(batch.columns)
-        self._run(
-            f"CREATE OR REPLACE TEMP TABLE ractgraph_rest AS SELECT {columns} FROM {name} LIMIT 0"
-        )
+        self._run(f"CREATE TEMP TABLE ractgraph_rest AS SELECT {columns} FROM {name} LIMIT 0")
         self._insert(stage, batch, "ractgraph_rest")
-        keys = [key for key in keys if {*key.columns, *key.ref_columns} <= {*batch.columns}]
-        waits = [
-            f"""EXISTS (FROM ractgraph_rest p WHERE {_points(key, "c", "p")} AND p.rowid <> c.rowid)"""
-            for key in keys
-        ]
-        own = {column: key for key in keys for column in can_wait(batch.table, key)
-               if column not in key.ref_columns}  # fmt: skip
-        cells = ", ".join(
-            f"CASE WHEN {_points(own[c], 'c', 'c')} THEN NULL ELSE {quoted(c)} END"
-            if c in own
-            else quoted(c)
-            for c in batch.columns
-        )
-        left = batch.count
+        ready = ["true"]
+        for key in keys:
+            if {*key.columns, *key.ref_columns} <= {*batch.columns}:
+                pairs = zip(key.columns, key.ref_columns, strict=True)
+                points = " AND ".join(f"c.{quoted(own)} = p.{quoted(its)}" for own, its in pairs)
+                ready.append(f"NOT EXISTS (FROM ractgraph_rest p WHERE {points})")
+        generation, left = f"FROM ractgraph_rest c WHERE {' AND '.join(ready)}", batch.count
         while left:
-            [(ready,)] = self._run(f"""CREATE OR REPLACE TEMP TABLE ractgraph_ready AS
-                SELECT rowid AS ractgraph_row, * FROM ractgraph_rest c
-                WHERE NOT ({" OR ".join(waits) or "false"}) ORDER BY rowid""")
-            if not ready:
-                raise Refused("DuckDB can't take rows that are each other's parents")
-            self._run(f"INSERT INTO {name} ({columns}) SELECT {cells} FROM ractgraph_ready c")
-            for column, key in own.items():
-                same = " AND ".join(f"t.{quoted(c)} = c.{quoted(c)}" for c in key.ref_columns)
-                self._run(f"""UPDATE {name} t SET {quoted(column)} = c.{quoted(column)}
-                    FROM ractgraph_ready c WHERE {_points(key, "c", "c")} AND {same}""")
-            self._run(
-                "DELETE FROM ractgraph_rest WHERE rowid IN (SELECT ractgraph_row FROM ractgraph_ready)"
-            )
-            left -= ready
+            self._run(f"INSERT INTO {name} ({columns}) {generation}")
+            [(taken,)] = self._run(f"DELETE {generation}")
+            if not taken:
+                raise Refused("DuckDB takes no row that is its own parent or ancestor")
+            left -= taken
+        self._run("DROP TABLE ractgraph_rest")
 
     def _advance_sequences(self, batch: Batch) -> None:
         table = batch.table
-        defaults = f"""SELECT column_name, regexp_extract(column_default, '^nextval\\(''(.*)''\\)$', 1)
-            FROM duckdb_columns() WHERE {self._is(table)} AND numeric_precision IS NOT NULL"""
-        for column, sequence in self._run(defaults):
-            if not sequence or column not in batch.columns:
+        for column, default in self._run(f"""SELECT column_name, column_default
+                FROM duckdb_columns() WHERE {self._is(table)} AND numeric_precision > 0"""):
+            found = re.fullmatch(r"nextval\('(.*)'\)", default or "")
+            if not found or column not in batch.columns:
                 continue
-            named = exp.to_table(sequence.replace("''", "'"), dialect="duckdb")
-            [(schema, step, low, high, sql)] = self._run(f"""
-                SELECT schema_name, increment_by, min_value, max_value, sql FROM duckdb_sequences()
-                WHERE {_OURS} AND lower(sequence_name) = lower({literal(named.name)})
-                ORDER BY lower(schema_name) <> lower({literal(named.db or table.namespace or "")}),
-                    schema_name <> 'main' LIMIT 1""")
-            coming = re.findall(r" START (-?\d+)", sql)[-1]
-            last, span = (
-                ("max", f"{coming} AND {high}") if step > 0 else ("min", f"{low} AND {coming}")
+            named = exp.to_table(found[1].replace("''", "'"), dialect="duckdb")
+            near = literal(named.db or table.namespace or "main")
+            [(schema, step, low, high, sql)] = self._run(
+                _SEQUENCE.format(literal(named.name), near)
             )
-            self._run(f"""SELECT setval({literal(f"{quoted(schema)}.{quoted(named.name)}")}, key::BIGINT)
-                FROM (SELECT {last}({quoted(column)}) AS key FROM {self._name(table)}
-                WHERE {quoted(column)} BETWEEN {span}) WHERE key IS NOT NULL""")
+            coming = re.findall(r" START (-?\d+)", sql)[-1]  # the value that it gives next
+            last, low, high = ("max", coming, high) if step > 0 else ("min", low, coming)
+            sequence = literal(f"{quoted(schema)}.{quoted(named.name)}")
+            self._run(f"""SELECT setval({sequence}, {last}(k)::BIGINT)
+                FROM (SELECT {quoted(column)} FROM {self._name(table)}) t(k)
+                WHERE k BETWEEN {low} AND {high} HAVING count(*) > 0""")
 
     def _cause(self, error: duckdb.Error) -> str:
         first = str(error).partition("\n")[0]
@@ -159,11 +145,6 @@ class DuckDB(Database):
             return first.rstrip(".")
         found = _TELLING.match(first)
         return found[1] if found else f"DuckDB answered with {type(error).__name__}"
-
-
-def _points(key: ForeignKey, child: str, parent: str) -> str:
-    pairs = zip(key.columns, key.ref_columns, strict=True)
-    return " AND ".join(f"{child}.{quoted(own)} = {parent}.{quoted(other)}" for own, other in pairs)
 
 
 def _cell(value: str, type_: str, column: Column) -> str:

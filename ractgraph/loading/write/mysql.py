@@ -22,9 +22,9 @@ _MODES = ("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO", "ANSI_QUOTES", "NO_BACKS
 _KEPT_MODES = ("NO_ZERO_DATE", "NO_ZERO_IN_DATE", "ERROR_FOR_DIVISION_BY_ZERO")
 _SETTINGS = """SET SESSION sql_mode = '{modes}', time_zone = '+00:00', autocommit = 0,
     foreign_key_checks = 1, unique_checks = 1, sql_notes = 1, sql_select_limit = DEFAULT,
-    lock_wait_timeout = {wait}, innodb_lock_wait_timeout = {wait}, wait_timeout = 28800,
-    /*M! max_statement_time = 0, check_constraint_checks = 1, */
-    /*!50708 max_execution_time = 0, */ max_error_count = 1"""
+    lock_wait_timeout = {wait}, innodb_lock_wait_timeout = {wait}, wait_timeout = 28800
+    /*M! , max_statement_time = 0, check_constraint_checks = 1 */
+    /*!50708 , max_execution_time = 0 */"""
 _ENGINES = """SELECT table_name, t.engine, transactions = 'YES' FROM information_schema.tables t
     JOIN information_schema.engines e ON e.engine = t.engine
     WHERE table_type <> 'SEQUENCE' AND {}"""
@@ -61,7 +61,7 @@ class MySQL(Database):
 
     @contextmanager
     def _connect(self, writing: bool) -> Iterator[Any]:
-        with self._server(charset="utf8mb4", read_timeout=None, local_infile=False) as self._db:
+        with self._server(charset="utf8mb4", local_infile=False) as self._db:
             self._locking = " LOCK IN SHARE MODE" if writing else ""
             [(usual,)] = self._run("SELECT @@sql_mode")
             modes = ",".join([*_MODES, *(m for m in usual.split(",") if m in _KEPT_MODES)])
@@ -80,14 +80,9 @@ class MySQL(Database):
         uuid = self._run("SHOW VARIABLES LIKE 'server_uuid'")  # MariaDB has none
         return f"mysql://{uuid[0][1] if uuid else ':'.join(map(str, server))}/{name or ''}"
 
-    def _is(self, table: Table) -> str:
-        """Picks it from information_schema."""
-        schema = literal(table.namespace) if table.namespace else "database()"
-        return f"table_schema = {schema} AND table_name = {literal(table.name)}"
-
     def _columns(self, table: Table, facts: str) -> list[Any]:
         return self._run(
-            f"SELECT column_name, {facts} FROM information_schema.columns WHERE {self._is(table)}"
+            f"SELECT column_name, {facts} FROM information_schema.columns WHERE {_is(table)}"
         )
 
     def _obstacles(self, batches: Sequence[Batch]) -> Iterator[str]:
@@ -99,7 +94,7 @@ class MySQL(Database):
         code = [(owner, body or f"INSERT {' '.join(unsafe)}") for owner, body in code]
         for batch in batches:
             table = batch.table
-            if not (found := self._run(_ENGINES.format(self._is(table)))):
+            if not (found := self._run(_ENGINES.format(_is(table)))):
                 yield database.no_table(table)
                 continue
             if not found[0][2]:
@@ -114,7 +109,7 @@ class MySQL(Database):
     def _lock(self, tables: list[Table]) -> None:
         """This keeps other loads out. `_count` locks each row and gap against other writers."""
         for table in tables:
-            name = f"md5(concat_ws('.', 'ractgraph', database(), {literal(table.name)}))"
+            name = f"md5(concat_ws('.', 'ractgraph', {_schema(table)}, {literal(table.name)}))"
             if self._run(f"SELECT get_lock({name}, {math.ceil(self._timeout)})") != [(1,)]:
                 raise Refused(database.BUSY)
 
@@ -145,13 +140,14 @@ class MySQL(Database):
             with self._db.cursor() as cursor:
                 cursor.execute(start + piece[1:])
                 if cursor.warning_count:
-                    raise pymysql.DataError(*self._run("SHOW WARNINGS")[0][1:])
+                    [(_, *warning)] = self._run("SHOW WARNINGS LIMIT 1") or [("",)]
+                    raise pymysql.DataError(*warning)
 
     def _orphans(self, table: Table) -> Counter[tuple[Any, ...]]:
         """By constraint and key. Rows that were there may be orphans already."""
         found: Counter[tuple[Any, ...]] = Counter()
         for (key, *parent), rows in groupby(
-            self._run(_KEYS.format(self._is(table))), lambda row: row[:3]
+            self._run(_KEYS.format(_is(table))), lambda row: row[:3]
         ):
             pairs = [(f"c.{quoted(own)}", f"p.{quoted(other)}") for *_, own, other in rows]
             found.update(
@@ -181,6 +177,15 @@ class MySQL(Database):
             return f"the server answered with error {code}"
         named = _NAMED.search(str(message)) if code != 1644 else None
         return _KINDS[code] + (f", {named[named.lastindex or 0]}" if named else "")
+
+
+def _schema(table: Table) -> str:
+    return literal(table.namespace) if table.namespace else "database()"
+
+
+def _is(table: Table) -> str:
+    """Picks it from information_schema."""
+    return f"table_schema = {_schema(table)} AND table_name = {literal(table.name)}"
 
 
 def _cell(value: str, type_: str, column: Column) -> str:

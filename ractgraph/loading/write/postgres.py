@@ -35,10 +35,10 @@ _HINDRANCES = {
     "EXISTS (SELECT FROM pg_class WHERE oid IN ({family}) AND relkind = 'f')": (
         "A part of {} is a foreign table, which may not roll back. Load into the other parts."
     ),
-    "EXISTS (SELECT FROM pg_rewrite WHERE ev_class = {id} AND ev_type = '3' AND ev_enabled <> 'D')": (
-        "A rule rewrites inserts into {}. Disable it for the load."
-    ),
-    """EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN ({family}) AND tgisinternal AND tgtype & 4 > 0
+    """EXISTS (SELECT FROM pg_rewrite WHERE ev_class = {id} AND ev_type = '3'
+    AND ev_enabled <> 'D')""": ("A rule rewrites inserts into {}. Disable it for the load."),
+    """EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN ({family}) AND tgisinternal
+    AND tgtype & 4 > 0
     AND (tgenabled = 'D' OR current_setting('session_replication_role') = 'replica'))""": (
         "The foreign keys of {} are not enforced. Enable their triggers."
     ),
@@ -62,12 +62,13 @@ _SEQUENCES = """SELECT attname, seqrelid::regclass::text, seqincrement, seqmin, 
     LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
     JOIN pg_sequence ON CASE WHEN attidentity <> ''
         THEN seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
-        ELSE pg_get_expr(adbin, adrelid) ~ '^\\(?nextval\\(.*::regclass\\)(\\)::\\w+)?$' AND seqrelid IN (
-            SELECT refobjid FROM pg_depend WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid
-        ) END
+        ELSE pg_get_expr(adbin, adrelid) ~ '^\\(?nextval\\(.*::regclass\\)(\\)::\\w+)?$'
+            AND seqrelid IN (SELECT refobjid FROM pg_depend
+                WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid) END
     JOIN pg_class s ON s.oid = seqrelid WHERE attrelid = {} AND NOT attisdropped ORDER BY 2"""
 # The foreign keys that this user can drop and add again exactly as they are, and unnoticed.
-_RESTORABLE = """SELECT conname, pg_get_constraintdef(k.oid), obj_description(k.oid, 'pg_constraint')
+_RESTORABLE = """SELECT conname, pg_get_constraintdef(k.oid),
+        obj_description(k.oid, 'pg_constraint')
     FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
     WHERE conrelid = {} AND contype = 'f' AND convalidated AND conparentid = 0
     AND (c.relkind, p.relkind) = ('r', 'r') AND NOT c.relispartition AND NOT p.relrowsecurity
@@ -76,8 +77,12 @@ _RESTORABLE = """SELECT conname, pg_get_constraintdef(k.oid), obj_description(k.
     AND NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtenabled <> 'D')
     AND (SELECT count(*) FROM pg_index WHERE indrelid = confrelid AND indisunique
         AND indkey::int2[] <@ confkey) = 1 ORDER BY k.oid"""
+# Each table that this transaction has updated, deleted from or truncated, with a mark of how often.
 _CHANGES = """SELECT relid::regclass::text, n_tup_upd + n_tup_del FROM pg_stat_xact_user_tables
-    WHERE n_tup_upd + n_tup_del > 0 AND schemaname NOT LIKE 'pg\\_temp%'"""
+    WHERE n_tup_upd + n_tup_del > 0 AND schemaname NOT LIKE 'pg\\_temp%'
+    UNION SELECT oid::regclass::text, relfilenode::bigint FROM pg_class JOIN pg_locks
+    ON relation = oid AND pid = pg_backend_pid() AND mode = 'AccessExclusiveLock'
+    WHERE relkind = 'r' AND relpersistence <> 't' AND relfilenode <> oid"""
 _HAS_TRIGGERS = "SELECT FROM pg_trigger WHERE NOT tgisinternal AND tgrelid IN ({}) LIMIT 1"
 # A row that this transaction wrote or changed is no older than it.
 _OLDER = "SELECT tableoid::regclass::text, count(*) FROM {} WHERE age(xmin) > 0 GROUP BY tableoid"
@@ -96,10 +101,6 @@ class Postgres(Database):
                 db.execute("SET TRANSACTION READ ONLY")
             yield db
 
-    def _run(self, sql: str) -> list[Any]:
-        cursor = self._db.execute(sql)
-        return cursor.fetchall() if cursor.description is not None else []
-
     def _identify(self) -> str:
         with suppress(psycopg.ProgrammingError, psycopg.NotSupportedError):
             query = "SELECT system_identifier, current_database() FROM pg_control_system()"
@@ -112,7 +113,14 @@ class Postgres(Database):
     def _obstacles(self, batches: Sequence[Batch]) -> Iterator[str]:
         closed = "current_setting('default_transaction_read_only')::bool OR pg_is_in_recovery()"
         if self._run(f"SELECT WHERE {closed}"):
-            yield "The database is read-only for this user. Load into the primary, as one who writes."
+            yield "The database is read-only for this user. Load into the primary, as a writer."
+        circle = max(_groups(database.in_order(batches)), key=len, default=[])
+        may_stage = "SELECT WHERE has_database_privilege(current_database(), 'TEMP')"
+        if len(circle) > 1 and not self._run(may_stage):
+            yield (
+                f"{label(circle[0].table)} is in a circle of keys, which needs temporary tables. "
+                "Grant this user TEMPORARY on the database."
+            )
         remote = [name for (name,) in self._run(_REMOTE)]
         code = self._run(_CODE) if remote else []
         for batch in batches:
@@ -143,18 +151,13 @@ class Postgres(Database):
             ):
                 if owned:  # it changes nothing, but from now on the sequence rolls back too
                     self._run(f"ALTER SEQUENCE {name} INCREMENT BY {step}")
+        restoring = [(b.table, self._drop_keys(b)) for b, _ in steps if b.count >= MANY_ROWS]
         with self._watching_triggers([batch.table for batch, _ in steps]):
-            restoring = [(b.table, self._drop_keys(b)) for b, _ in steps if b.count >= MANY_ROWS]
-            group: list[Batch] = []
-            coming = {(batch.table.namespace, batch.table.name) for batch, _ in steps}
-            awaited: set[tuple[str | None, str]] = set()
-            for batch, ahead in steps:
-                group.append(batch)
-                coming.discard((batch.table.namespace, batch.table.name))
-                awaited |= {(key.ref_namespace, key.ref_table) for key in ahead}
-                if not awaited & coming:
+            for group in _groups(steps):
+                if len(group) > 1:
                     self._insert_together(stage, group)
-                    group = []
+                else:
+                    self._copy(stage, group[0], self._name(group[0].table))
             self._at = None
             self._run("SET CONSTRAINTS ALL IMMEDIATE")
         for self._at, statements in restoring:
@@ -163,8 +166,6 @@ class Postgres(Database):
 
     def _insert_together(self, stage: Stage, group: list[Batch]) -> None:
         """Keys are checked when a statement ends, so one statement can fill a whole circle."""
-        if len(group) == 1:
-            return self._copy(stage, group[0], self._name(group[0].table))
         inserts = []
         for batch in group:
             name, columns, held = self._name(batch.table), listed(batch.columns), stage.name("rows")
@@ -179,7 +180,6 @@ class Postgres(Database):
             )
         self._at = None
         self._run(f"WITH {', '.join(inserts)} SELECT")
-        return None
 
     def _copy(self, stage: Stage, batch: Batch, into: str) -> None:
         self._at = batch.table
@@ -236,8 +236,9 @@ class Postgres(Database):
             if column in batch.columns:
                 last, beyond = ("max", ">") if step > 0 else ("min", "<")
                 self._run(f"""SELECT setval({literal(sequence)}, key) FROM {sequence}, (
-                        SELECT {last}({quoted(column)})::bigint AS key FROM {self._name(batch.table)}
-                        WHERE {quoted(column)} BETWEEN {low} AND {high}) k
+                        SELECT {last}(k)::bigint AS key
+                        FROM (SELECT {quoted(column)} FROM {self._name(batch.table)}) t(k)
+                        WHERE k BETWEEN {low} AND {high}) t
                     WHERE key {beyond} last_value OR (key = last_value AND NOT is_called)""")
 
     def _cause(self, error: psycopg.Error) -> str:
@@ -246,15 +247,30 @@ class Postgres(Database):
         if not error.sqlstate:
             return "the connection was lost"
         facts = error.diag
-        if error.sqlstate.startswith("42") and not facts.context:  # on our own statement's names
+        if error.sqlstate in ("42501", "42P01", "42703") and not facts.context:  # our own names
             return str(facts.message_primary)
         kind = re.sub(r"\B([A-Z])", r" \1", type(error).__name__).lower()
+        copied = re.match(r"COPY \w+, line \d+, column (\w+):", facts.context or "")
         names = {
             "table": facts.table_name,
-            "column": facts.column_name,
+            "column": facts.column_name or (copied and copied[1]),
             "constraint": facts.constraint_name,
         }
         return ", ".join([kind, *(f"{what} {name}" for what, name in names.items() if name)])
+
+
+def _groups(steps: list[Step]) -> Iterator[list[Batch]]:
+    """Each ends where no key waits for a later table: with a, b and c in a circle, [a, b, c]."""
+    coming = {(batch.table.namespace, batch.table.name) for batch, _ in steps}
+    awaited: set[tuple[str | None, str]] = set()
+    group = []
+    for batch, ahead in steps:
+        group.append(batch)
+        coming.discard((batch.table.namespace, batch.table.name))
+        awaited |= {(key.ref_namespace, key.ref_table) for key in ahead}
+        if not awaited & coming:
+            yield group
+            group = []
 
 
 def _cell(value: str, type_: str, column: Column) -> str:

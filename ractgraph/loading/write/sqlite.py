@@ -88,7 +88,7 @@ class SQLite(Database):
         indirect = {name for batch, _ in steps for name in self._written_by_triggers(batch)}
         written = sorted(indirect | {batch.table.name for batch, _ in steps})
         held = self._orphans(written)
-        with self._keeping(f"main.{quoted(name)}" for name in sorted(indirect)):
+        with self._keeping(Table(name=name, columns=[]) for name in sorted(indirect)):
             for batch, _ in steps:
                 self._insert(stage, batch)
         for table, _, parent, _ in self._orphans(written) - held:
