@@ -15,11 +15,10 @@ from ractgraph.model.types import NUMBERS, YEAR, read_type
 
 # plain_number gives '-0.5' for ' -.50', '150' for '1.5e2', and NULL for what is no number.
 MACROS = r"""
-CREATE OR REPLACE MACRO with_point(sign, digits, at) AS regexp_replace(regexp_replace(
-    sign || left(rpad(digits, greatest(at, 1), '0'), greatest(at, 0)) || '.'
-        || repeat('0', greatest(-at, 0)) || substr(digits, greatest(at, 0) + 1),
-    '^\+?(-?)0*(\d*\.\d*?)0*$', '\1\2'), '\.$', '').regexp_replace('^(-?)\.', '\10.')
-    .regexp_replace('^-?$', '0');
+CREATE OR REPLACE MACRO with_point(sign, digits, point) AS (
+    sign || '0' || left(rpad(digits, greatest(point, 1), '0'), greatest(point, 0)) || '.'
+    || repeat('0', greatest(-point, 0)) || substr(digits, greatest(point, 0) + 1)
+).rtrim('0').rtrim('.').regexp_replace('^\+?(-?)0*(\d)', '\1\2').regexp_replace('^-0$', '0');
 CREATE OR REPLACE MACRO plain_number(t) AS CASE
     WHEN regexp_full_match(t, '-?[1-9][0-9]*|0') THEN t
     WHEN regexp_full_match(t, '(-?[1-9][0-9]*|0)\.[0-9]+') THEN rtrim(rtrim(t, '0'), '.')
