@@ -47,7 +47,7 @@ def read_data(grid: Grid, name: str, options: ReadOptions) -> Draft:
     if grid.titles:
         log.info("%s: took row %d as the header.", grid.where(), grid.header_row)
     first = []
-    if _is_data(header, grid.preview):
+    if is_data(header, grid.preview):
         log.warning("%s has no header row, so its columns are numbered.", grid.where())
         first, header = [header], [""] * width
     elif _may_be_data(header, grid.preview):
@@ -160,16 +160,24 @@ def _sample(
         )
         count += ragged
         rows = [row for row in rows if len(row) == width]
-    if len(rows) > 1 and all(map(_UNIT.fullmatch, filter(None, rows[0]))) and width > 1:
+    if len(rows) > 1 and is_units(rows[0]):
         log.info("%s: left out the row of units below the header.", grid.where())
         del rows[0]
-    if len(rows) > 1 and _TOTAL.fullmatch(next(filter(None, rows[-1]))):
+    if len(rows) > 1 and is_totals(rows[-1]):
         log.info("%s: left out the row of totals.", grid.where())
         del rows[-1]
     return rows, count - (len(drawn) - len(rows))
 
 
-def _is_data(header: list[str], rows: list[list[str]]) -> bool:
+def is_units(row: list[str]) -> bool:
+    return len(row) > 1 and all(map(_UNIT.fullmatch, filter(None, row)))
+
+
+def is_totals(row: list[str]) -> bool:
+    return bool(_TOTAL.fullmatch(next(filter(None, row), "")))
+
+
+def is_data(header: list[str], rows: list[list[str]]) -> bool:
     """Whether the first row is one like the others. Its values must not become names."""
     cells = [cell for cell in header if cell]
     if find_sensitive(cells, digests=True) or _has_words_like_those_below(header, rows):

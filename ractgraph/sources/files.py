@@ -29,6 +29,21 @@ def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
 
         yield from read_sql(scripts, options)
 
+    groups, dictionary = grouped(files), Dictionary(options)
+    for namespace, parts in track(groups, "Reading files", len(groups)):
+        chosen = spread(parts, _MAX_PARTS)
+        # What is unique in one part may come again in the next.
+        each = replace(options, infer_keys=False) if len(parts) > 1 else options
+        drafts = (draft for part in chosen for draft in _read(part, dictionary, each))
+        for draft in _joined(list(drafts), parts, options) if parts[0].is_part else drafts:
+            if draft.is_data:
+                draft.table.namespace = namespace
+            yield draft
+    yield from dictionary.drafts()
+
+
+def grouped(files: list[File]) -> list[tuple[str | None, list[File]]]:
+    """Each file that isn't SQL, or all the parts of one table, with the namespace of its data."""
     groups = defaultdict(list)
     for file in files:
         if file.format is not SQL:
@@ -36,31 +51,34 @@ def read_files(files: list[File], options: ReadOptions) -> Iterator[Draft]:
     # Folders become namespaces only where tables of one name need them.
     names = Counter(parts[0].table for parts in groups.values())
     nested = any(times > 1 for times in names.values())
-    dictionary = Dictionary(options)
-    for parts in track(groups.values(), "Reading files", len(groups)):
-        chosen = spread(parts, _MAX_PARTS)
-        # What is unique in one part may come again in the next.
-        each = replace(options, infer_keys=False) if len(parts) > 1 else options
-        drafts = (draft for part in chosen for draft in _read(part, dictionary, each))
-        for draft in _joined(list(drafts), parts, options) if parts[0].is_part else drafts:
-            if nested and draft.is_data:
-                draft.table.namespace = parts[0].folder or parts[0].path.parent.name
-            yield draft
-    yield from dictionary.drafts()
+    return [
+        ((parts[0].folder or parts[0].path.parent.name) if nested else None, parts)
+        for parts in groups.values()
+    ]
+
+
+def partition_values(file: File) -> dict[str, str]:
+    """What folders such as `year=2024` say of all the rows in a part."""
+    pairs = (folder.partition("=") for folder in file.path.parent.parts)
+    return {name: value for name, _, value in pairs if value}
 
 
 def _read(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
     if file.format is GRID:
-        yield from _read_grids(file, dictionary, options)
+        for grid, name in data_grids(file, dictionary, options):
+            yield read_data(grid, name, options)
     elif not file.format.one_table or options.wants(file.folder, file.table):
         yield from file.format.read(file.path, file.table, options)
 
 
-def _read_grids(file: File, dictionary: Dictionary, options: ReadOptions) -> Iterator[Draft]:
+def data_grids(
+    file: File, dictionary: Dictionary, options: ReadOptions, exact: bool = False
+) -> Iterator[tuple[Grid, str]]:
+    """The grids that hold rows, each with its table's name. Lists of columns go to `dictionary`."""
     is_header = None if options.read_as == "data" else is_dictionary_header
     sheets: list[Grid] = []
     listed = False
-    for grid in read_grids(file.path, options.encoding, is_header):
+    for grid in read_grids(file.path, options.encoding, is_header, exact):
         if (
             grid.sheet is not None
             and options.read_as == "dictionary"
@@ -73,7 +91,7 @@ def _read_grids(file: File, dictionary: Dictionary, options: ReadOptions) -> Ite
         elif grid.sheet is not None:
             sheets.append(grid)
         elif options.wants(file.folder, file.table):
-            yield read_data(grid, file.table, options)
+            yield grid, file.table
     tables = [grid for grid in sheets if grid.preview or sum(map(bool, grid.header)) > 1]
     if len(tables) > 1:  # beside real tables, a single column of sentences is a cover sheet
         tables = [grid for grid in tables if not _is_prose(grid)] or tables
@@ -86,7 +104,7 @@ def _read_grids(file: File, dictionary: Dictionary, options: ReadOptions) -> Ite
             dictionary.add(grid)
         else:
             alone = len(tables) <= 1 and grid.has_default_name()
-            yield read_data(grid, file.table if alone else clean_name(grid.sheet or ""), options)
+            yield grid, file.table if alone else clean_name(grid.sheet or "")
 
 
 def _is_prose(grid: Grid) -> bool:
@@ -109,8 +127,8 @@ def _joined(drafts: list[Draft], parts: list[File], options: ReadOptions) -> lis
     }
     sampled, declared = bool(values), set(columns)
     for part in spread(parts, SAMPLE_ROWS):
-        for name, _, value in (folder.partition("=") for folder in part.path.parent.parts):
-            if value and name not in declared:
+        for name, value in partition_values(part).items():
+            if name not in declared:
                 columns[name] = Column(name=name)
                 if sampled:
                     values.setdefault(name, []).append(value)

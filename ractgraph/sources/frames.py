@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
 from ractgraph.errors import RactgraphError
@@ -52,24 +51,34 @@ def sql_type(dtype: str) -> str:
     return found
 
 
-def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
+def all_series(name: str, frame: Any) -> dict[str, Any]:
+    """Each column under the name that it is stored by."""
     if not hasattr(frame, "get_columns") and not (_is_pandas(frame) and hasattr(frame, "columns")):
         raise RactgraphError(
             f"Can't read a source of the type {type(frame).__name__}. Give a path, a URL, a pandas "
             "or Polars DataFrame, or a mapping of table names to DataFrames."
         )
-    positions = sample_positions(len(frame)) if options.samples else []
-    if _is_pandas(frame):
-        series = _series(frame.iloc[positions])
-    else:
-        series = _series(frame[positions] if positions else frame[:0])
+    series = _series(frame)
     labels = [
         ".".join(map(str, s.name)) if isinstance(s.name, tuple) else str(s.name) for s in series
     ]
+    return dict(zip(unique_names(labels, name), series, strict=True))
+
+
+def listed(series: Any) -> list[Any]:
+    if _is_pandas(series):
+        series = series.astype(object).where(series.notna(), None)
+    return list(series.to_list())
+
+
+def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
+    whole = all_series(name, frame)
+    positions = sample_positions(len(frame)) if options.samples else []
     draft = Draft(Table(name=name, columns=[], rows=len(frame)), is_data=True)
-    names, is_whole = unique_names(labels, name), len(positions) == len(frame)
-    for label, column in zip(names, series, strict=True):
-        values = as_texts(_listed(column))
+    is_whole = len(positions) == len(frame)
+    for label, column in whole.items():
+        drawn = column.iloc[positions] if _is_pandas(column) else column.gather(positions)
+        values = as_texts(listed(drawn))
         found = Column(name=label, type=sql_type(str(column.dtype)), dialect=ARROW)
         if not found.type:
             found.type = type_of(dict.fromkeys(filter(None, values)))
@@ -78,8 +87,7 @@ def _read(name: str, frame: Any, options: ReadOptions) -> Draft:
         if options.samples:
             draft.values[label] = values
     if options.samples and options.infer_keys:
-        whole = cache(lambda: dict(zip(names, _series(frame), strict=True)))
-        add_checked_keys(draft, None if is_whole else lambda name: _listed(whole()[name]))
+        add_checked_keys(draft, None if is_whole else lambda name: listed(whole[name]))
     return draft
 
 
@@ -92,9 +100,3 @@ def _series(frame: Any) -> list[Any]:
         return list(frame.get_columns())
     named = [level for level in frame.index.names if level and level not in frame.columns]
     return [column for _, column in (frame.reset_index(named) if named else frame).items()]
-
-
-def _listed(series: Any) -> list[Any]:
-    if _is_pandas(series):
-        series = series.astype(object).where(series.notna(), None)
-    return list(series.to_list())

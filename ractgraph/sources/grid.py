@@ -7,8 +7,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
+from typing import Any
 
 from ractgraph.errors import RactgraphError
 from ractgraph.sources.rows import as_text
@@ -20,11 +21,18 @@ MAX_WORKBOOK_BYTES = 200_000_000
 
 HeaderTest = Callable[[list[str]], bool]
 
+
+class _Quoted(str):
+    pass
+
+
+QUOTED_EMPTY = _Quoted()  # the cell `""`, which an exact grid tells from one with nothing in it
+
 _HEAD_ROWS = 50
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _END = "\x04end of file"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 # Rules, code fences and row counts, as SQL clients and Markdown put them round a table.
 _DECORATION = re.compile(r"[-+=|: ]*[-=]{3}[-+=|: ]*|```\w*|\(\d+ rows?(?: affected)?\)")
 _DEFAULT_SHEET = re.compile(
@@ -44,6 +52,7 @@ class Grid:
     titles: list[list[str]]  # the rows above the header that aren't empty
     header: list[str]
     header_row: int
+    header_cells: list[str]  # untidied, for where they turn out to be data
     preview: list[list[str]]  # the first rows below the header
     cells: Iterator[list[str]]  # every row below the header, untidied
 
@@ -69,20 +78,23 @@ class Grid:
 
 
 def read_grids(
-    path: str | Path, encoding: str | None = None, is_header: HeaderTest | None = None
+    path: str | Path,
+    encoding: str | None = None,
+    is_header: HeaderTest | None = None,
+    exact: bool = False,
 ) -> Iterator[Grid]:
     """A CSV file's one grid, or a workbook's visible sheets that aren't empty.
 
     The header is the first row that `is_header` accepts, or else the first that spans the table.
+    `exact`: cells keep their spaces and line ends, and a row's number is that of its line.
     """
     path = Path(path)
     is_header = is_header or (lambda _: False)
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         grids = (_grid(path, sheet, None, rows, is_header) for sheet, rows in _sheets(path))
     else:
-        grids = (
-            _grid(path, None, s, rows, is_header) for s, rows in _csv(path, encoding, is_header)
-        )
+        parsed = _csv(path, encoding, is_header, exact)
+        grids = (_grid(path, None, separator, rows, is_header) for separator, rows in parsed)
     empty = True
     for grid in filter(None, grids):
         empty = False
@@ -149,6 +161,7 @@ def _grid(
         titles=list(filter(None, tidied[:at])),
         header=header,
         header_row=at + 1,
+        header_cells=head[at],
         preview=[tidy(row, len(header)) for row in tidied[at + 1 :] if row],
         cells=chain(head[at + 1 :], rows),
     )
@@ -170,10 +183,10 @@ def _spanning_row(rows: list[list[str]]) -> int:
 
 
 def _csv(
-    path: Path, encoding: str | None, is_header: HeaderTest
+    path: Path, encoding: str | None, is_header: HeaderTest, exact: bool
 ) -> Iterator[tuple[str, Iterator[list[str]]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    with open_text(path, encoding) as text:
+    with open_text(path, encoding, exact) as text:
         with reading(path):
             head = text.read(1 << 16) + (rest := text.readline(MAX_LINE_LENGTH))
         if len(rest) == MAX_LINE_LENGTH:
@@ -186,19 +199,43 @@ def _csv(
             separator, head = declared[1], head[declared.end() - 1 :]
         else:
             separator = _separator(head, is_header)
-        yield separator, _csv_rows(path, chain(io.StringIO(head), text), separator)
+        lines = chain(io.StringIO(head, newline=""), text)
+        yield separator, _csv_rows(path, lines, separator, _parse_exactly if exact else _parse)
 
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
 
 
-def _csv_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _parse_exactly(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """The same rows, with the spaces and the quoted empty cells that `csv` hides."""
+    own, kept = tee(lines)
+    reader: Any = _parse(own, separator)
+    mark, read = re.escape(separator), 0
+    starts = re.compile(rf'(?:{mark}|\A)( *+)(?:(")(?:[^"]++|"")*+)?[^{mark}]*+')
+    spaced = separator + " "
+    for row in reader:
+        more, read = reader.line_num - read - 1, reader.line_num
+        text = next(kept) + "".join(islice(kept, more)) if more else next(kept)
+        if spaced in text or text[0] == " " or ('""' in text and "" in row):
+            found = starts.findall(text if text[0] != separator else "_" + text)
+            row = [
+                (cell or QUOTED_EMPTY) if quote else spaces + cell
+                for cell, (spaces, quote) in zip(row, found, strict=False)
+            ]
+        yield row
+        if more:
+            yield from [[]] * more
+
+
+def _csv_rows(
+    path: Path, lines: Iterable[str], separator: str, parse: Callable[..., Iterator[list[str]]]
+) -> Iterator[list[str]]:
     # An unclosed quote swallows the rest of a file, and with it this last line.
     number, last = 0, [_END]
     with reading(path):
         try:
-            for number, row in enumerate(_parse(chain(lines, last), separator), 1):  # noqa: B007
+            for number, row in enumerate(parse(chain(lines, last), separator), 1):  # noqa: B007
                 if row == last:
                     return
                 if row and row[-1].endswith(_END):
@@ -214,7 +251,9 @@ def _separator(head: str, is_header: HeaderTest) -> str:
     scores = {_NO_SEPARATOR: (False, 0, 1)}
     for separator in filter(head.__contains__, _SEPARATORS):
         try:
-            rows = list(islice(filter(None, _parse(io.StringIO(head), separator)), _HEAD_ROWS))
+            rows = list(
+                islice(filter(None, _parse(io.StringIO(head, newline=None), separator)), _HEAD_ROWS)
+            )
         except csv.Error:
             continue
         if wide := [row for row in rows if len(row) > 1]:

@@ -1,5 +1,7 @@
 """A Parquet file as one table."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +22,29 @@ _BATCH_ROWS = 4096
 
 
 def read_parquet(path: Path, name: str, options: ReadOptions) -> Draft:
+    with _opened(path) as file:
+        return _read(file, name, options)
+
+
+def all_batches(path: Path, names: Collection[str]) -> Iterator[Any]:
+    """At least one Arrow table, with those of the columns that the file has, and maybe others."""
+    with _opened(path) as file:
+        starts = [f"{name.casefold()}." for name in names]
+        fields = [
+            field
+            for field in file.schema_arrow.names
+            if any(start.startswith(f"{field.casefold()}.") for start in starts)
+        ]
+        yield _flat(file.schema_arrow.empty_table())
+        for batch in file.iter_batches(_BATCH_ROWS, columns=fields, use_threads=False):
+            yield _flat(pyarrow.Table.from_batches([batch]))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with reading(path), path.open("rb") as stream:
-            file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            return _read(file, name, options)
+            yield pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     except pyarrow.ArrowException as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise RactgraphError(f"Can't read {path} as Parquet: {cause}. Export it again.") from None

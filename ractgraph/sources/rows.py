@@ -20,6 +20,12 @@ MAX_HELD_BYTES = 50_000_000  # of the rows that are kept at hand, to check all o
 _LOT, _NUMBER = itemgetter(0), itemgetter(1)
 
 
+class Numeral(str):
+    """A number as it was written, without quotes. It keeps digits that a float would lose."""
+
+    __slots__ = ()
+
+
 @dataclass
 class Reservoir(Generic[T]):
     """A uniform sample of rows that come in turn. It names the one it wants, so readers leap."""

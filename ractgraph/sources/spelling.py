@@ -29,6 +29,10 @@ _DAY_FIRST = re.compile(
 _MONTH_FIRST = re.compile(
     rf"(?P<month>\d\d?(?=[-/])|[A-Za-z]{{3,9}})[-/ ](?P<day>\d\d?)(?:[-/]|,? ){_YEAR}{_TIME}"
 )
+_CLOCK = re.compile(
+    r"(?i)[ T](\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?"
+    r" ?([AP]M)? ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?"
+)
 _URL = re.compile(r"(?i)(?:https?://|ftp://|www\.)\S+")
 _DIGIT = re.compile(r"\d")
 
@@ -64,6 +68,25 @@ def is_ambiguous_number(values: Collection[str]) -> bool:
     """Whether a decimal comma would fit too, and mean other numbers: 1.234 or 1,234."""
     point, comma = _convert(values, _with_point), _convert(values, _with_comma)
     return point.keys() == comma.keys() and point != comma
+
+
+def number_readings(value: str) -> tuple[str | None, str | None]:
+    """What it is with a decimal point, and with a decimal comma."""
+    return _with_point(value), _with_comma(value)
+
+
+def date_readings(value: str) -> tuple[str | None, str | None]:
+    """What it is with the day first, and with the month first. A century is never guessed.
+
+    >>> date_readings("31.01.2020 3:05 PM")
+    ('2020-01-31 15:05:00', None)
+    """
+    if iso := _moment(_ISO, value):
+        return iso, iso
+    by_day, by_month = _moment(_DAY_FIRST, value), _moment(_MONTH_FIRST, value)
+    if re.search("[A-Za-z]{3}", value[:7]):  # a month's name settles it
+        return by_day or by_month, by_day or by_month
+    return by_day, by_month
 
 
 def magnitude(kind: ValueKind, standard: str) -> float:
@@ -118,6 +141,20 @@ def _with_comma(value: str) -> str | None:
 
 def _iso_date(value: str) -> str | None:
     return _date(_ISO, value)
+
+
+def _moment(order: re.Pattern[str], value: str) -> str | None:
+    found = order.fullmatch(value)
+    if not found or len(found["year"]) < 4 or not (day := _date(order, value)):
+        return None
+    if not found["time"] or not (clock := _CLOCK.fullmatch(found["time"])):
+        return None if found["time"] else day
+    hour, minute, second, fraction, half, zone = clock.groups("")
+    if half and int(hour) > 12:
+        return None
+    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    zone = "+00:00" if zone.isalpha() else zone
+    return f"{day[:10]} {hours:02}:{minute}:{second or '00'}{fraction and '.' + fraction}{zone}"
 
 
 def _date(order: re.Pattern[str], value: str) -> str | None:

@@ -22,8 +22,13 @@ _CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _WHOLE_CHARACTERS = re.compile(rb"(?s).*[\x00-\x7f]{4}|")
 
 
-def open_text(path: str | Path, encoding: str | None = None) -> TextIO:
-    """Stream a plain or gzipped file, without its byte-order mark. Lines end in `\\n`."""
+def open_text(
+    path: str | Path, encoding: str | None = None, exact: bool = False, newline: str | None = ""
+) -> TextIO:
+    """Stream a plain or gzipped file, without its byte-order mark. Lines end in `\\n`.
+
+    `exact`: a byte that is no text comes as a lone surrogate, and `newline` is as for `open`.
+    """
     with reading(path):
         with Path(path).open("rb") as file:
             zipped = file.read(2) == b"\x1f\x8b"
@@ -31,7 +36,8 @@ def open_text(path: str | Path, encoding: str | None = None) -> TextIO:
         sample = raw.read(_SAMPLE_BYTES)
     raw.seek(0)
     try:
-        text = io.TextIOWrapper(raw, encoding or _detect(sample), errors="replace")
+        errors, newline = ("surrogateescape", newline) if exact else ("replace", None)
+        text = io.TextIOWrapper(raw, encoding or _detect(sample), errors, newline)
         if text.read(1) != "\ufeff":
             text.seek(0)
     except (LookupError, UnicodeError):
@@ -52,6 +58,10 @@ def reading(path: str | Path) -> Iterator[None]:
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise RactgraphError(f"Can't read {path}: {reason}.") from None
+    except UnicodeError:
+        raise RactgraphError(
+            f"{path} has bytes that aren't text in its encoding. Ingest it with --encoding."
+        ) from None
 
 
 def _detect(sample: bytes) -> str:

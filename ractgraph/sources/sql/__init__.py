@@ -1,8 +1,9 @@
 """Reads tables, keys, comments and sample rows from SQL dumps and migrations, in any dialect."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from ractgraph.errors import RactgraphError
 from ractgraph.plumbing.progress import track
@@ -19,34 +20,44 @@ from ractgraph.sources.sql.lexer import CHUNK, Lexer, check_size
 from ractgraph.sources.sql.script import Scripts
 from ractgraph.sources.text import open_text, reading
 
-__all__ = ["read_sql"]
+__all__ = ["read_sql", "run_scripts"]
 
 
 def read_sql(paths: Sequence[Path], options: ReadOptions) -> list[Draft]:
     """The tables that these scripts leave, when run in turn. Migrations run in version order."""
+    scripts = Scripts(options.samples)
+    run_scripts(scripts, paths, options.encoding)
+    drafts = make_drafts(scripts.catalog, scripts.rows)
+    if not drafts:
+        raise _no_tables(paths, scripts)
+    return drafts
+
+
+def run_scripts(
+    scripts: Scripts,
+    paths: Sequence[Path],
+    encoding: str | None,
+    opener: Callable[[Path, str | None], TextIO] = open_text,
+    lexer: type[Lexer] = Lexer,
+) -> None:
     for path in paths:
         with reading(path):
             check_size(str(path), path.stat().st_size)
     files = in_running_order(paths)
-    scripts = Scripts(options.samples)
     dialect, warehouse = Dialect(), ""
     for path, is_migration in track(files, "Reading SQL", len(files)):
-        with open_text(path, options.encoding or _own_encoding(path)) as stream, reading(path):
+        with opener(path, encoding or _own_encoding(path)) as stream, reading(path):
             head = stream.read(CHUNK)
             if head.startswith("PGDMP"):
                 raise RactgraphError(
                     f"{path} is a pg_dump archive, not SQL.",
                     shlex.join(["pg_restore", "--file", "dump.sql", str(path)]),
                 )
-            before, dialect = dialect, recognise(head, otherwise=dialect)
+            before, dialect = dialect, recognise(head.replace("\r", ""), otherwise=dialect)
             goes_on = is_migration or before.name in ("", dialect.name)
             warehouse = recognise_warehouse(head) or (warehouse if goes_on else "")
-            scripts.read(Lexer(head, stream, dialect, str(path)), is_migration, warehouse)
+            scripts.read(lexer(head, stream, dialect, str(path)), is_migration, warehouse)
     scripts.finish()
-    drafts = make_drafts(scripts.catalog, scripts.rows)
-    if not drafts:
-        raise _no_tables(paths, scripts)
-    return drafts
 
 
 def _own_encoding(path: Path) -> str | None:

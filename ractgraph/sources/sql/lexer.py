@@ -16,7 +16,7 @@ MAX_DUMP_BYTES = 100 * 10**9
 MAX_TOKEN_LENGTH = 250_000_000
 MAX_STATEMENT_TOKENS = 5_000_000
 
-_BATCH_END = re.compile(r"(?:[ \t]++\d++)?[ \t;]*+(?:--[^\n]*+)?(?:\n|\Z)")
+_BATCH_END = re.compile(r"(?:[ \t]++\d++)?[ \t;]*+(?:--[^\n]*+)?(?:\r?\n|\Z)")
 _NEXT_STATEMENT = re.compile(
     r"(?i)CREATE\s++[A-Z]|(?:ALTER|DROP)\s++TABLE\b|INSERT\s++INTO\b|COMMENT\s++ON\s++[TC]"
     r"|EXEC(?:UTE)?\s++[\w.\[\]]{0,30}?sp_"
@@ -86,6 +86,10 @@ class Lexer:
             self._counted = self.start
         return self._line
 
+    def line_at(self, position: int) -> int:
+        """The line of a place in `text` that is not before the last token."""
+        return self.line() + self.text.count("\n", self._counted, position)
+
     def place(self) -> str:
         return f"{self.file}, line {self.line()}"
 
@@ -137,12 +141,11 @@ class Lexer:
         if kind == "string":
             return self._string(text)
         if kind == "name":
-            return Token(kind, unquote(text, text[0] == '"' and self.dialect.backslashes))
+            return Token(kind, self._unquote(text, text[0] == '"' and self.dialect.backslashes))
         if kind in ("number", "path", "down"):
             return Token(kind, text)
         if kind == "unclosed":
-            log.warning("%s: a quote or comment never closes; the rest is not read", self.place())
-            self.position = len(self.text)
+            self._unclosed()
         return Token("end", "", ";" if text == ";" else "")
 
     def back(self) -> None:
@@ -228,6 +231,13 @@ class Lexer:
     def _ends_batch(self) -> bool:
         return bool(_BATCH_END.match(self.text, self.position))
 
+    def _unclosed(self) -> None:
+        log.warning("%s: a quote or comment never closes; the rest is not read", self.place())
+        self.position = len(self.text)
+
+    def _unquote(self, text: str, backslashes: bool) -> str:
+        return unquote(text, backslashes)
+
     def _string(self, text: str) -> Token:
         found = _PREFIX.match(text)
         assert found
@@ -241,7 +251,7 @@ class Lexer:
             return Token("binary", "")
         if self.dialect.name == "bigquery" and len(text) >= 6 and text[:3] == text[0] * 3:
             text = text[2:-2]
-        return Token("string", unquote(text, self.dialect.backslashes or prefix == "E"))
+        return Token("string", self._unquote(text, self.dialect.backslashes or prefix == "E"))
 
 
 def check_size(file: str, size: int) -> None:

@@ -1,20 +1,23 @@
 """Finds the rows of INSERT and COPY at speed, and hands them to the sampler unparsed."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import takewhile
 from operator import itemgetter
+from typing import Any
 
 from ractgraph.sources.sql.catalog import Catalog
 from ractgraph.sources.sql.columns import column_names
 from ractgraph.sources.sql.context import Context
 from ractgraph.sources.sql.dialects import quoted
 from ractgraph.sources.sql.lexer import Lexer
-from ractgraph.sources.sql.sampling import Layout, Sample, Sampler
+from ractgraph.sources.sql.sampling import CopyFormat, Layout, Sample, Sampler
 from ractgraph.sources.sql.tokens import NOTHING, Cursor, Name, Token, Unreadable, split
 from ractgraph.sources.sql.values import (
     Parser,
+    Values,
     parse_csv_line,
     parse_line,
     parse_tuple,
@@ -36,7 +39,7 @@ _ROW = itemgetter(1)
 
 
 @dataclass
-class _Target:
+class Target:
     sample: Sample | None  # None where the rows are not wanted
     layout: Layout
     head: str = ""
@@ -48,7 +51,7 @@ class RowReader:
         self.catalog = catalog
         self.sampler = Sampler() if wanted else None
         self.early: dict[Name, tuple[Context, Sample]] = {}  # rows that came before their table
-        self._targets: dict[tuple[str, bool], _Target] = {}
+        self._targets: dict[tuple[str, bool], Target] = {}
 
     def forget(self) -> None:
         """Call when the same words may have come to mean another table or other columns."""
@@ -84,6 +87,8 @@ class RowReader:
         null = _option(options, "NULL", "" if is_csv else r"\N")
         parse = partial(parse_csv_line if is_csv else parse_line, separator, null)
         target = self._target(name, names, parse, context)
+        words = frozenset(token.word for token in options)
+        target.layout = replace(target.layout, copy=CopyFormat(is_csv, separator, null, words))
         lexer.skip_to(_LINE_END)
         if Cursor(options).seek("HEADER") and not Cursor(options).seek("HEADER", "FALSE"):
             lexer.position = min(lexer.position + 1, len(lexer.text))
@@ -107,7 +112,7 @@ class RowReader:
         if table := self.catalog.find(name, context):
             table.sample.complete = False
 
-    def _read_head(self, lexer: Lexer, context: Context) -> _Target | None:
+    def _read_head(self, lexer: Lexer, context: Context) -> Target | None:
         tokens: list[Token] = []
         while (token := lexer.next()).word not in ("VALUES", "VALUE") or _is_no_keyword(tokens):
             if (
@@ -145,27 +150,35 @@ class RowReader:
         target = self._target(
             name, [part.peek().text for part in parts], partial(parse_tuple, lexer.dialect), context
         )
+        self._offer(lexer, target, [[Cursor(part.tokens[2:]) for part in parts]], read_values)
+
+    def _offer(
+        self, lexer: Lexer, target: Target, rows: Sequence[Any], read: Callable[[Any], str | Values]
+    ) -> None:
+        """Rows come as matches, as lines of COPY, or as a cursor for each value."""
         if self.sampler and target.sample:
-            values = [Cursor(part.tokens[2:]) for part in parts]
-            self.sampler.offer(target.sample, target.layout, [values], read_values)
+            self.sampler.offer(target.sample, target.layout, rows, read)
+
+    def _after_rows(self, lexer: Lexer, token: Token, after_comma: bool) -> None:
+        """Told what follows the last row of an INSERT, unless that is `;` and a line break."""
 
     def _target(
         self, name: Name, names: list[str] | None, parse: Parser, context: Context
-    ) -> _Target:
+    ) -> Target:
         table = self.catalog.find(name, context)
         layout = Layout(parse, names, None, context)
         if self.sampler is None or self.catalog.is_temporary(name):
-            return _Target(None, layout)
+            return Target(None, layout)
         if table is None:
             if self.catalog.is_no_table(name):
-                return _Target(None, layout)
-            return _Target(self.early.setdefault(name, (context, Sample()))[1], layout)
+                return Target(None, layout)
+            return Target(self.early.setdefault(name, (context, Sample()))[1], layout)
         whole = table.lineage()[-1]
         listed = names or [column.name for column in table.columns or whole.columns]
         layout = Layout(parse, names, [whole.column(column) for column in listed], context)
-        return _Target(table.sample, layout)
+        return Target(table.sample, layout)
 
-    def _read_tuples(self, lexer: Lexer, target: _Target) -> None:
+    def _read_tuples(self, lexer: Lexer, target: Target) -> None:
         head = target.head if target.repeats > _REPEATS_WORTH_A_PATTERN else ""
         while True:
             pattern = _tuples(lexer.dialect.backslashes, head)
@@ -174,26 +187,25 @@ class RowReader:
                 rows.pop()
             if rows:
                 lexer.position = rows[-1].end()
-                if self.sampler and target.sample:
-                    self.sampler.offer(target.sample, target.layout, rows, _ROW)
+                self._offer(lexer, target, rows, _ROW)
             if lexer.text.startswith(";\n", lexer.position):
                 lexer.position += 1
                 return
             # The lexer takes the row that the chunk's end, a comment or a rare quote interrupts.
-            token = lexer.next()
+            first = token = lexer.next()
             while token.word in (",", "ROW"):
                 token = lexer.next()
             if token.word != "(":
+                self._after_rows(lexer, token, first is not token)
                 lexer.back()
                 return
             line = lexer.line()
             row = lexer.group()
             if row is None:
                 raise Unreadable(f"the row at line {line} never closes")
-            if self.sampler and target.sample:
-                self.sampler.offer(target.sample, target.layout, [split(row.items)], read_values)
+            self._offer(lexer, target, [split(row.items)], read_values)
 
-    def _read_lines(self, lexer: Lexer, target: _Target) -> None:
+    def _read_lines(self, lexer: Lexer, target: Target) -> None:
         """Read from the line break after COPY to the `\\.` line."""
         more = True
         while True:
@@ -201,7 +213,7 @@ class RowReader:
             stop = end.start() if end else max(lexer.text.rfind("\n"), lexer.position)
             if self.sampler and target.sample and stop > lexer.position:
                 lines = lexer.text[lexer.position + 1 : stop].split("\n")
-                self.sampler.offer(target.sample, target.layout, lines, str)
+                self._offer(lexer, target, lines, str)
             lexer.position = end.end() if end else stop
             if end:
                 return

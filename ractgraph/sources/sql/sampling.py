@@ -19,6 +19,13 @@ _BYTES_PER_ROW = 200
 _LONG_ROW = 8000  # parsed at once, which drops its binary values and clips its text
 
 
+class CopyFormat(NamedTuple):
+    is_csv: bool
+    separator: str
+    null: str
+    words: frozenset[str]  # of all its options
+
+
 @dataclass(frozen=True)
 class Layout:
     """How to read a statement's rows."""
@@ -27,6 +34,7 @@ class Layout:
     names: list[str] | None  # None where the statement lists no columns
     columns: list[Column | None] | None  # as they were then; None if the table came later
     context: Context
+    copy: CopyFormat | None = None  # None for INSERT
 
 
 class Row(NamedTuple):

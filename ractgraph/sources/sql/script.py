@@ -63,7 +63,7 @@ _SETTINGS: dict[str, Callable[[Context, Cursor], Context]] = {
 }
 
 
-class _Statement(NamedTuple):
+class Statement(NamedTuple):
     handler: Handler
     context: Context
     tokens: list[Token]
@@ -76,7 +76,7 @@ class Scripts:
         self.catalog = Catalog()
         self.rows = RowReader(self.catalog, samples)
         # Statements that came before the table that they need, by its name.
-        self._waiting: dict[str, list[_Statement]] = defaultdict(list)
+        self._waiting: dict[str, list[Statement]] = defaultdict(list)
         self._variables: dict[str, Token] = {}
         self._shaping_routines: set[str] = set()
 
@@ -102,6 +102,8 @@ class Scripts:
     def _walk(self, lexer: Lexer, context: Context, nesting: int) -> Context:
         many_tables = False  # inside Oracle's INSERT ALL
         while (token := lexer.next()).kind:
+            if self._notice(token, lexer, context, nesting):
+                continue
             if token.kind == "down":
                 lexer.skip_to(UP_SECTION)
             elif token.kind == "end":
@@ -124,8 +126,15 @@ class Scripts:
                     else:
                         context = self._statement(kind, head, lexer, context.at(line), nesting)
                 except Unreadable as reason:
-                    context.at(line).warn(f"cannot read this {token.word} in full: {reason}")
+                    self._unreadable(kind, token.word, context.at(line), reason)
         return context
+
+    def _notice(self, token: Token, lexer: Lexer, context: Context, nesting: int) -> bool:
+        """Shown each token outside the statements that are read. Tells whether it read on."""
+        return False
+
+    def _unreadable(self, kind: str, word: str, context: Context, reason: Unreadable) -> None:
+        context.warn(f"cannot read this {word} in full: {reason}")
 
     def _statement(
         self, kind: str, head: re.Match[str], lexer: Lexer, context: Context, nesting: int
@@ -147,7 +156,7 @@ class Scripts:
                 ]
             if kind in _SETTINGS:
                 return _SETTINGS[kind](context, Cursor(tokens))
-            self._run(_Statement(_HANDLERS[kind], context, tokens))
+            self._run(Statement(_HANDLERS[kind], context, tokens))
         elif kind == "variable" and context.dialect == "tsql":
             lexer.position = head.end()
             self._variables[head[kind].upper()] = lexer.next()
@@ -211,7 +220,7 @@ class Scripts:
             near = lexer.text[max(lexer.start - _LOOK_UP_SPAN, 0) : lexer.start + _LOOK_UP_SPAN]
             indexes.drop_at_run_time(self.catalog, context.at(lexer.line()), text, near)
 
-    def _run(self, statement: _Statement) -> None:
+    def _run(self, statement: Statement) -> None:
         handler, context, tokens = statement
         try:
             handler(self.catalog, context, Cursor(tokens))

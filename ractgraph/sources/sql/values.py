@@ -122,7 +122,7 @@ def _call(function: str, group: Token, depth: int) -> Value:
         case "UNISTR", [str(text)]:
             return _CODE_POINT.sub(lambda code: chr(int(code[1], 16)), text)
         case "TO_DATE" | "TO_TIMESTAMP", [str(text), str(form), *_]:
-            return _iso_date(text, form)
+            return iso_date(text, form) or text
         case "CONVERT", [EllipsisType(), value, *_]:
             return value
         case _, [value, *_] if _WRAPPERS.fullmatch(function) and "BLOB" not in function:
@@ -135,13 +135,13 @@ def _join(pieces: Values) -> Value:
     return "".join(texts) if len(texts) == len(pieces) else ...
 
 
-def _iso_date(text: str, form: str) -> str:
+def iso_date(text: str, form: str) -> str | None:
     """Only the script knows whether 01/02/03 starts with the day, so settle it here."""
     form = _DATE_FIELD.sub(lambda field: _DATE_FIELDS[field[1]], form[:60].upper())
     try:
         moment = datetime.strptime(_NANOSECONDS.sub("", text), form)
     except (ValueError, re.error):
-        return text
+        return None
     if "%y" in form and moment.year >= 2050:  # Oracle's two-digit years turn at 50
         moment = moment.replace(year=moment.year - 100)
     return moment.isoformat(" ").removesuffix(" 00:00:00")
