@@ -30,7 +30,7 @@ class Refused(Exception):
 class Database(ABC):
     """It holds a connection only while one of its methods runs."""
 
-    errors: tuple[type[Exception], ...]  # the driver's
+    error: type[Exception]  # the driver's
 
     def __init__(self, place: str | Path, timeout: float) -> None:
         self._place, self._timeout = place, timeout
@@ -73,7 +73,7 @@ class Database(ABC):
                 self._advance_sequences(batch)
             try:
                 self._db.commit()
-            except self.errors as error:
+            except self.error as error:
                 raise RactgraphError(
                     f"{self.name} did not confirm the commit: {self._cause(error)}. It has all "
                     "the rows or none; count them before you load again."
@@ -88,7 +88,7 @@ class Database(ABC):
         try:
             with self._connect(writing) as self._db:
                 yield
-        except (Refused, *self.errors) as error:  # a driver's own message may quote a row
+        except (Refused, self.error) as error:  # a driver's own message may quote a row
             cause = str(error) if isinstance(error, Refused) else self._cause(error)
             if not writing:
                 raise RactgraphError(f"Can't read {self.name}: {cause}.") from None
@@ -109,7 +109,7 @@ class Database(ABC):
         event.listen(engine, "do_connect", lambda *call: call[-1].update(settings), insert=True)
         try:
             connection = engine.raw_connection()
-        except (SQLAlchemyError, *self.errors) as error:
+        except (SQLAlchemyError, self.error) as error:
             cause = " ".join(str(getattr(error, "orig", None) or error).split("\n")[0].split())
             raise RactgraphError(
                 f"Can't reach {self.name}: {scrub(cause, str(self._place)).rstrip('.')}. "
@@ -118,7 +118,7 @@ class Database(ABC):
         try:
             yield connection.driver_connection
         finally:
-            with suppress(*self.errors):  # the server rolls back when the connection ends
+            with suppress(self.error):  # the server rolls back when the connection ends
                 connection.rollback()
             connection.invalidate()
 
@@ -165,7 +165,7 @@ class Database(ABC):
 
     @abstractmethod
     def _cause(self, error: Any) -> str:
-        """One of `errors` as a clause that holds no value."""
+        """An `error` as a clause that holds no value."""
 
 
 def in_order(batches: Sequence[Batch]) -> list[Step]:

@@ -21,7 +21,6 @@ _OURS = "database_name = current_database()"
 _SEQUENCE = f"""SELECT schema_name, increment_by, min_value, max_value, sql FROM duckdb_sequences()
     WHERE {_OURS} AND lower(sequence_name) = lower({{}})
     ORDER BY lower(schema_name) <> lower({{}}), schema_name <> 'main' LIMIT 1"""
-_ROW_GROUP = 122_880
 # The parts of DuckDB's messages that hold no value.
 _TELLING = re.compile(
     r"Constraint Error: (NOT NULL constraint failed: .*|CHECK constraint failed on table .*"
@@ -30,7 +29,7 @@ _TELLING = re.compile(
 
 
 class DuckDB(Database):
-    errors = (duckdb.Error,)
+    error = duckdb.Error
 
     @contextmanager
     def _connect(self, writing: bool) -> Iterator[Any]:
@@ -38,7 +37,7 @@ class DuckDB(Database):
         while True:
             try:
                 # Read-only connections of one process must agree on their settings.
-                config = {"autoinstall_known_extensions": False} if writing else _CONFIG
+                config = {k: v for k, v in _CONFIG.items() if not (writing and k == "threads")}
                 db = duckdb.connect(self._place, read_only=not writing, config=config)
                 break
             except duckdb.IOException as error:
@@ -91,7 +90,7 @@ class DuckDB(Database):
     def _insert(self, stage: Stage, batch: Batch, into: str) -> None:
         cells = spelling.spelled(stage, batch, _cell)
         cells = [f"{cell} AS c{place}" for place, cell in enumerate(cells)]
-        for chunk in spelling.chunks(stage, batch, cells, _ROW_GROUP):
+        for chunk in spelling.chunks(stage, batch, cells):
             self._db.register("ractgraph_chunk", chunk)
             self._run(f"INSERT INTO {into} ({listed(batch.columns)}) FROM ractgraph_chunk")
 
@@ -132,7 +131,7 @@ class DuckDB(Database):
             )
             coming = re.findall(r" START (-?\d+)", sql)[-1]  # the value that it gives next
             last, low, high = ("max", coming, high) if step > 0 else ("min", low, coming)
-            sequence = literal(f"{quoted(schema)}.{quoted(named.name)}")
+            sequence = literal(".".join(map(quoted, (self._catalog, schema, named.name))))
             self._run(f"""SELECT setval({sequence}, {last}(k)::BIGINT)
                 FROM (SELECT {quoted(column)} FROM {self._name(table)}) t(k)
                 WHERE k BETWEEN {low} AND {high} HAVING count(*) > 0""")

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
-import pymysql
-from pymysql.constants import ER
+import pymysql  # type: ignore[import-untyped, unused-ignore]
+from pymysql.constants import ER  # type: ignore[import-untyped, unused-ignore]
 
 from ractgraph.loading.records import Batch
 from ractgraph.loading.stage import Stage, literal, quoted
@@ -56,7 +56,7 @@ _NAMED = re.compile(r"for (key '[^']*')$|for (column \S+) at row \d+$|, (CONSTRA
 
 
 class MySQL(Database):
-    errors = (pymysql.MySQLError,)
+    error = pymysql.MySQLError
     _locking = ""
 
     @contextmanager
@@ -109,7 +109,7 @@ class MySQL(Database):
     def _lock(self, tables: list[Table]) -> None:
         """This keeps other loads out. `_count` locks each row and gap against other writers."""
         for table in tables:
-            name = f"md5(concat_ws('.', 'ractgraph', {_schema(table)}, {literal(table.name)}))"
+            name = f"sha2(concat('ractgraph.', {_schema(table)}, '.', {literal(table.name)}), 224)"
             if self._run(f"SELECT get_lock({name}, {math.ceil(self._timeout)})") != [(1,)]:
                 raise Refused(database.BUSY)
 

@@ -89,7 +89,7 @@ _OLDER = "SELECT tableoid::regclass::text, count(*) FROM {} WHERE age(xmin) > 0 
 
 
 class Postgres(Database):
-    errors = (psycopg.Error,)
+    error = psycopg.Error
 
     @contextmanager
     def _connect(self, writing: bool) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from ractgraph.loading.write.database import Refused, label
 from ractgraph.model.schema import Column
 from ractgraph.plumbing.progress import track
 
-CHUNK_ROWS = 10_240
+CHUNK_BYTES = 1 << 22
 ZONED = "TIMESTAMP WITH TIME ZONE"
 
 # From a staged column's quoted name, its type in the stage, and the target's column, to SQL.
@@ -34,14 +34,27 @@ def text(value: str, type_: str, column: Column, zones: bool = False) -> str:
     return f"{value}::VARCHAR"
 
 
-def chunks(stage: Stage, batch: Batch, cells: list[str], rows: int = CHUNK_ROWS) -> Iterator[Any]:
+def chunks(stage: Stage, batch: Batch, cells: list[str]) -> Iterator[Any]:
     """Arrow record batches. The stage can run nothing else until the last has been taken."""
     try:
+        rows = _rows_a_chunk(stage, batch)
         query = f"SELECT {', '.join(cells)} FROM {batch.staged}"
         reader = stage.db.sql(query).to_arrow_reader(rows)
         yield from track(reader, f"Writing {label(batch.table)}", -(-batch.count // rows))
     except (duckdb.Error, pyarrow.ArrowException, OSError) as error:
         raise Refused(f"its staged rows can't be read ({type(error).__name__})") from None
+
+
+def _rows_a_chunk(stage: Stage, batch: Batch) -> int:
+    types = stage.types(batch.staged)
+    sizes = {"VARCHAR": "strlen", "JSON": "strlen", "BLOB": "octet_length"}
+    means = [
+        f"coalesce(avg({sizes[types[name]]}({quoted(name)})), 0)"
+        for name in batch.columns
+        if types[name] in sizes
+    ]
+    variable = sum(stage.rows(f"SELECT {', '.join(means)} FROM {batch.staged}")[0]) if means else 0
+    return int(CHUNK_BYTES // (variable + 16 * len(batch.columns))) + 1
 
 
 def lines(stage: Stage, batch: Batch, line: str, size: int) -> Iterator[memoryview]:

@@ -23,7 +23,7 @@ _NUMBER = """CASE WHEN length(trim(replace({0}, '.', ''), '-0')) <= 15
 
 
 class SQLite(Database):
-    errors = (sqlite3.Error,)
+    error = sqlite3.Error
 
     @contextmanager
     def _connect(self, writing: bool) -> Iterator[Any]:
