@@ -52,5 +52,11 @@ def missing_column(owner: object, name: str) -> RactgraphError:
     )
 
 
+def two_sources(first: str, second: str, table: str) -> RactgraphError:
+    return RactgraphError(
+        f"Both {first} and {second} hold the table {table}. Name only one of them with --from."
+    )
+
+
 def _array(values: Sequence[Any]) -> pa.Array:
     return pa.array(values, pa.binary() if bytes in set(map(type, values)) else pa.string())

@@ -11,7 +11,13 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from ractgraph.errors import RactgraphError
-from ractgraph.loading.extract.batches import Sink, as_table, missing_column, spelling_of
+from ractgraph.loading.extract.batches import (
+    Sink,
+    as_table,
+    missing_column,
+    spelling_of,
+    two_sources,
+)
 from ractgraph.loading.extract.dumps import Dump
 from ractgraph.loading.extract.file_rows import (
     Piece,
@@ -104,32 +110,21 @@ def _is_named(table: Table, offer: _Offer) -> bool:
 
 def _choose(table: Table, offers: list[_Offer], empty: list[_Offer]) -> _Offer | None:
     """A namespace decides among namesakes, and so does the case of a name in a dump."""
-
-    def home(namespace: str | None) -> str:
-        return "" if (namespace or "").lower() in DEFAULT_NAMESPACES else (namespace or "").lower()
-
-    found = [
-        offer
-        for offer in offers + empty
-        if _is_named(table, offer)
-        and not (
-            offer.definition
-            and home(offer.namespace)
-            and home(table.namespace) not in ("", home(offer.namespace))
-        )
-    ]
-    in_dump = [offer for offer in found if offer.definition]
-    in_dump = [o for o in in_dump if home(o.namespace) == home(table.namespace)] or in_dump
-    in_dump = [o for o in in_dump if o.name == table.name] or in_dump
-    files = [offer for offer in found if not offer.definition]
+    home, named = _home(table.namespace), [o for o in offers + empty if _is_named(table, o)]
+    dumped = [o for o in named if o.definition and (not home or _home(o.namespace) in ("", home))]
+    dumped = [o for o in dumped if _home(o.namespace) == home] or dumped
+    dumped = [o for o in dumped if o.name == table.name] or dumped
+    files = [o for o in named if not o.definition]
     files = [o for o in files if table.namespace and o.namespace == table.namespace] or files
-    found = files + [offer for offer in in_dump if not (files and offer in empty)]
+    found = files + [o for o in dumped if not (files and o in empty)]
     if len(found) > 1:
-        raise RactgraphError(
-            f"Both {found[0].where} and {found[1].where} hold the table {table.name}. "
-            "Name only one of them with --from."
-        )
+        raise two_sources(found[0].where, found[1].where, table.name)
     return found[0] if found else None
+
+
+def _home(namespace: str | None) -> str:
+    folded = (namespace or "").lower()
+    return "" if folded in DEFAULT_NAMESPACES else folded
 
 
 def _frames(source: Any, wanted: Sequence[Wanted]) -> Iterator[_Offer]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ractgraph.errors import RactgraphError
-from ractgraph.loading.extract.batches import Batcher, Sink, missing_column
+from ractgraph.loading.extract.batches import Batcher, Sink, missing_column, two_sources
 from ractgraph.loading.extract.dumps.cells import ExactLexer, refusal
 from ractgraph.loading.extract.dumps.copying import Copier
 from ractgraph.loading.extract.dumps.rows import Doubt, Shape, family
@@ -62,6 +62,7 @@ class Dump:
         copiers: dict[int, list[Copier]] = defaultdict(list)
         batcher = Batcher(sink)
         for wanted, table in chosen:
+            self._refuse_two_dumps(table)
             for member, sample in self._samples(table, apart):
                 whole = member.lineage()[-1]
                 own = {n: shape for n, shape in enumerate(shapes) if shape.sample is sample}
@@ -94,6 +95,22 @@ class Dump:
         members = family(self._scripts.catalog, table, apart)
         return [(m, sample) for m in members for sample in (m.sample, *self._early[m])]
 
+    def _refuse_two_dumps(self, table: Definition) -> None:
+        """Scripts may fill a table in turns. Dumps each have all of it, and one would be lost."""
+        scripts = self._scripts
+        own = {id(table.sample), *map(id, self._early[table])}
+        replaced = {
+            id(other.sample)
+            for other in scripts.catalog.tables
+            if other.dropped and other.name == table.name and not table.context.migration
+        }
+        files = {s.layout.context.file for s in scripts.rows.shapes if id(s.sample) in own}
+        lost = {s.layout.context.file for s in scripts.rows.shapes if id(s.sample) in replaced}
+        if lost := lost - {table.context.file}:
+            raise two_sources(min(lost), table.context.file, table.name.name)
+        if len(dumps := sorted(files & scripts.tool_made)) > 1:
+            raise two_sources(dumps[0], dumps[1], table.name.name)
+
     def _refuse_doubts(
         self, table: Definition, sample: Sample, columns: list[Column], shapes: list[Shape]
     ) -> None:
@@ -103,7 +120,7 @@ class Dump:
             doubts.append(Doubt(table.context.place, "gets its rows from a query"))
         if upsert := scripts.rows.upserts.get(id(sample)):
             files = {shape.layout.context.file for shape in shapes}
-            if len(files) > 1 or not files <= scripts.tool_made or self._early[table][1:]:
+            if len(files) > 1 or not files <= scripts.tool_made:
                 doubts.append(Doubt(upsert.place, "gets rows that may replace or yield to others"))
         for place, reason, ids in doubts:
             if ids is None:

@@ -78,15 +78,14 @@ class Copier:
             yield i, split_line(line.removesuffix("\r"), form), len(line)
 
     def _plan(self, lexer: Lexer, width: int) -> list[_Getter]:
-        table, layout, dialect = self._table, self._shape.layout, lexer.dialect
+        table, layout = self._table, self._shape.layout
         given = _receivers(table, layout, width)
         is_short = layout.copy and width < len(layout.columns or table.columns) - len(
             table.generated
         )
         if not given or not all(given) or (is_short and not layout.names):
             raise Unknown(f"the row doesn't fit the columns of {table.name}")
-        escapes_known = bool(dialect.name) and "NO_BACKSLASH_ESCAPES" not in self._head
-        literals = Literals(dialect, self._encoding, escapes_known)
+        literals = Literals(lexer.dialect, self._encoding, self._head)
         read = partial(field_value, layout.copy) if layout.copy else literals.value
         places = {id(column): i for i, column in enumerate(given)}
         getters: list[_Getter] = []

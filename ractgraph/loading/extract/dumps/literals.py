@@ -20,7 +20,9 @@ _BYTEA_ESCAPE = re.compile(rb"\\(\\|[0-3][0-7]{2})")
 _CODE_POINT = re.compile(r"(?i)\\(\\|u?[0-9a-f]{4}|\+[0-9a-f]{6})")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 _IS_NUMBER = re.compile(NUMBER).fullmatch
-_YEAR_FIRST = re.compile(r"\d{4}(?!-\d\d-\d\d)")
+_STANDARD_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ESCAPES_NOTHING = re.compile(r"(?i)NO_BACKSLASH_ESCAPES|BEGIN TRANSACTION;")  # SQLite takes `
+_NOT_MYSQL = re.compile(r'(?i)TABLE (?:IF (?:NOT )?EXISTS )?["\[]|BEGIN TRANSACTION;')
 _PADDED = re.compile(r"(?i)(?:n?char|character|bpchar)(?:\(\d+\))?")
 _TYPED = ("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "UUID", "JSON", "JSONB", "INTERVAL")
 _EXACT = Context(prec=2000, rounding=ROUND_HALF_UP)
@@ -31,10 +33,16 @@ class Unknown(Exception):
 
 
 class Literals:
-    """Those of one file."""
+    """Those of one file, which sets its modes in `head`."""
 
-    def __init__(self, dialect: Dialect, encoding: str, escapes_known: bool) -> None:
-        self.dialect, self.encoding, self.escapes_known = dialect, encoding, escapes_known
+    def __init__(self, dialect: Dialect, encoding: str, head: str) -> None:
+        self.dialect, self.encoding = dialect, encoding
+        if dialect.backslashes:
+            self._doubts_escapes = bool(_ESCAPES_NOTHING.search(head))
+        else:
+            self._doubts_escapes = not dialect.name and not _NOT_MYSQL.search(head)
+        order = re.search(r"(?i)SET DATEFORMAT '?(dmy|mdy)", head)
+        self._date_order = ("dmy", "mdy").index(order[1].lower()) if order else None
 
     def value(self, cell: Cell) -> Value:
         if not isinstance(cell, str):
@@ -43,8 +51,10 @@ class Literals:
             value = unquote(cell, self.dialect.backslashes, self.dialect.name)
         else:
             return None if cell == "NULL" else Numeral(cell)
-        if not self.escapes_known and isinstance(value, str) and "\\" in value:
-            raise Unknown("has a backslash, and the script doesn't tell whether that escapes")
+        if self._doubts_escapes and isinstance(value, str) and type(value) is not Numeral:
+            is_hidden = self.dialect.backslashes and not isinstance(cell, str)
+            if is_hidden or "\\" in (cell if isinstance(cell, str) else value):
+                raise Unknown("may have a backslash, and whether that escapes isn't clear")
         return None if value == "" and self.dialect.name == "oracle" else value
 
     def holder(self, column: Column) -> Callable[[str | bytes], str | bytes]:
@@ -95,8 +105,10 @@ class Literals:
             return text(value)
 
         def moment(value: str | bytes) -> str | bytes:
-            is_loose = isinstance(value, str) and _YEAR_FIRST.match(value)  # 2021/1/1
-            return (is_loose and date_readings(str(value))[0]) or text(value)
+            if isinstance(value, bytes) or _STANDARD_DAY.match(value):
+                return text(value)
+            order = 0 if value[:4].isdigit() else self._date_order  # 2021/1/1 is clear
+            return (order is not None and date_readings(value)[order]) or text(value)
 
         if type_.opaque and (family, name) != ("spatial", "postgres"):
             return binary
@@ -111,11 +123,12 @@ class Literals:
 
     def _term(self, cursor: Cursor, depth: int) -> Value:
         name, token = self.dialect.name, cursor.take()
+        signs = ("-", "+", "$") if name == "tsql" else ("-", "+")
         value: Value
         if depth > 10:
             raise Unknown("is computed")
-        if token.word in ("-", "+") and cursor.peek().kind == "number":
-            value = Numeral(token.text.strip("+") + cursor.take().text)
+        if token.word in signs and cursor.peek().kind == "number":
+            value = Numeral(token.text.strip("+$") + cursor.take().text)
         elif token.kind == "number":
             value = Numeral(token.text)
         elif token.kind == "string" or (token.kind == "name" and name == "mysql"):
@@ -180,7 +193,8 @@ class Literals:
             case ("UNHEX" | "HEXTORAW", [str(text)]) | ("DECODE", [str(text), "hex"]):
                 return bytes.fromhex(text)
             case "TO_DATE" | "TO_TIMESTAMP", [str(text), str(form)] if day := iso_date(text, form):
-                if "YYYY" in form.upper() and not re.search(r"\d{7}", text[10:]):
+                is_rounded = re.search(r"[.,]\d{6}0*[1-9]", text)
+                if re.match("(?i)(?=.*DD)(?=.*M[MO]).*(?:YYYY|RR)", form) and not is_rounded:
                     return day
         raise Unknown("is computed")
 

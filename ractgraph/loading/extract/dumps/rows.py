@@ -142,5 +142,6 @@ def _changed_columns(table: Definition, names: list[str]) -> set[int]:
     """Computed columns and ON UPDATE CURRENT_TIMESTAMP change along, but an identity doesn't."""
     stamps = {id(c) for c in table.columns if c.has_default and c.parsed_type.family == "timestamp"}
     along = table.generated | stamps if table.context.dialect == "mysql" else table.generated
-    keys = {id(table.column(n)) for key in table.live_keys("primary") for n in key.columns}
-    return along - keys | {id(table.column(name)) for name in names}
+    counters = {id(c) for c in table.columns if c.parsed_type.bits and not c.nullable}
+    counters |= {id(table.column(n)) for key in table.live_keys("primary") for n in key.columns}
+    return along - counters | {id(table.column(name)) for name in names}

@@ -38,6 +38,7 @@ _MODIFIERS = (
 _STATEMENTS = ("INSERT", "DROP", "CREATE", "ALTER", "DELETE", "TRUNCATE", "SET", "PRINT", "EXEC")
 _ON_INSERT = re.compile(r"(?is)[^;]*?\bTRIGGER\s(?=[^;]{0,300}?\bINSERT\b).*?\sON\s++([^\s(]++)")
 _TRANSACTION = re.compile(r"(?i)BEGIN\s++(?:DISTRIBUTED|TRAN)")
+_WRITES = re.compile(r"(?is)\b(?:AS|BEGIN|ROW)\b.*\b(?:INSERT|UPDATE|DELETE|MERGE|REPLACE)\s")
 _OWN_ROWS = re.compile(r"(?i)\b(?:BEFORE|INSTEAD)\b")
 
 
@@ -74,14 +75,14 @@ class ExactScripts(Scripts):
                     self.tool_made.add(lexer.file)
 
     def finish(self) -> None:
-        """A trigger that rows have set off may have changed any table that it names."""
+        """A trigger that rows have set off may have changed them, or any table that it names."""
         super().finish()
         typed = {
             id(s.sample) for s in self.rows.shapes if s.layout.context.file not in self.tool_made
         }
         for table, context, text, before in self._triggers:
             if table.sample.count > before and id(table.sample) in typed:
-                words = re.findall(r"\w+", text.casefold())
+                words = re.findall(r"\w+", text.casefold()) if _WRITES.search(text) else []
                 for other in self.catalog.tables:
                     times = words.count(other.name.name.casefold())
                     if times > (other is table) or (other is table and _OWN_ROWS.search(text)):
