@@ -53,11 +53,11 @@ class Database(ABC):
         self, stage: Stage, batches: Sequence[Batch], begun: Callable[[list[int]], None]
     ) -> None:
         """`begun` gets each table's count once all are locked. If it raises, the load is off."""
-        if found := self.obstacles(batches):
-            raise RactgraphError(f"Nothing was written to {self.name}. {' '.join(found)}")
         tables = [batch.table for batch in batches]
         steps = in_order(batches)
         with self._session(writing=True):
+            if found := self.obstacles(batches):
+                raise RactgraphError(f"Nothing was written to {self.name}. {' '.join(found)}")
             self._lock(sorted(tables, key=self._name))  # one order, so that loads can't deadlock
             before = [self._count(table) for table in tables]
             begun(list(before))
@@ -82,7 +82,7 @@ class Database(ABC):
     @contextmanager
     def _session(self, writing: bool) -> Iterator[None]:
         """What is not committed at its end is rolled back."""
-        if self._db is not None:  # `begun` asks, in the middle of a write
+        if self._db is not None:  # in the middle of a write
             yield
             return
         try:
