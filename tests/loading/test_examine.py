@@ -55,7 +55,8 @@ def test_faults_have_counts_examples_and_the_stored_spelling(stage, tmp_path, po
         schema,
         users="""('2', 'ann', 'guest'), ('02', 'bob', 'bot'), ('x', 'long', 'bot'),
             ('4', NULL, 'spy'), ('5', 'long', NULL), ('6', 'also', NULL) AS Id, Name, Role""",
-        posts="(1, '1', 2), (2, '4', 2), (3, 'x', 9), (4, '8', 9), (5, NULL, 7) AS Id, Author, Parent",
+        posts="""(1, '1', 2), (2, '4', 2), (3, 'x', 9), (4, '8', 9),
+            (5, NULL, 7) AS Id, Author, Parent""",
     )
     assert summary(found) == [
         ("cast", "Id", 1, [("x",)]),
@@ -80,7 +81,7 @@ def test_faults_have_counts_examples_and_the_stored_spelling(stage, tmp_path, po
     target = Target(stage, schema, schema.tables[1:], postgres_url, ReadOptions())
     held = target.held(schema.tables[0], ["Name", "Id"])
     assert stage.rows(f"FROM {held}") == [("ann", 1)]
-    assert stage.types(held) == {"Name": "VARCHAR", "Id": "BIGINT"}
+    assert stage.types(held) == {"Name": "VARCHAR", "Id": "INTEGER"}
     assert target.allowed(schema.tables[0], "Role") == ["admin", "guest"]
 
 
@@ -105,7 +106,8 @@ def test_postgres_domains_citext_and_what_is_left_to_it(stage, postgres_url):  #
         postgres_url,
         r"""CREATE EXTENSION citext; CREATE DOMAIN amount AS numeric NOT NULL CHECK (VALUE > 0);
         CREATE TABLE t (id serial PRIMARY KEY, mail citext UNIQUE, due amount, ip inet,
-            code text CHECK (code ~ '^[A-Z]\d$'), at timestamptz DEFAULT now() CHECK (at > '2000-01-01'),
+            code text CHECK (code ~ '^[A-Z]\d$'),
+            at timestamptz DEFAULT now() CHECK (at > '2000-01-01'),
             n int CHECK (n % 2 = 0), w text CHECK (to_tsvector('english', w) <> ''),
             twice int GENERATED ALWAYS AS (n * 2) STORED, EXCLUDE (n WITH =));
         CREATE TRIGGER audit BEFORE INSERT ON t FOR EACH ROW
@@ -147,6 +149,16 @@ def test_duckdb_refuses_rows_that_are_each_others_parents(stage, tmp_path):
         database.run("CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t (id))")
     found = examined(stage, path, t="(1, 2), (2, 1), (3, 3), (4, 5), (5, 3) AS id, up")
     assert summary(found) == [("orphan", "up", 2, [("1",), ("2",)])]
+
+
+def test_a_check_is_judged_as_its_own_database_reads_it(stage, tmp_path):
+    script = "CREATE TABLE t (s text CHECK ({}), d decimal(5,2) CHECK (d / 2 > 0.3))"
+    for dialect, check in (("duckdb", "position('a' IN s) > 0"), ("sqlite", "s LIKE 'A%'")):
+        with connected(dialect, path := tmp_path / f"t.{dialect}") as database:
+            database.run(script.format(check))
+        found = examined(stage, path, t="('a', 1), ('', 1) AS s, d")
+        assert summary(found) == [("check", "s", 1, [("",)])]
+        assert len(found.unchecked) == (dialect == "sqlite")  # where 1.00 / 2 is 0
 
 
 def test_errors_name_the_remedy_and_no_value(stage, tmp_path):

@@ -12,13 +12,13 @@ from ractgraph.loading.write import opened
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
 from tests.loading.random_tables import (
-    DIALECTS,
     as_query,
     connected,
     new_target,
     random_row,
     random_tables,
 )
+from tests.loading.random_values import DIALECTS
 
 OPTIONS = ReadOptions(samples=False, infer_keys=False)
 FIRST = int(os.environ.get("FIRST_SEED", 0))
@@ -56,7 +56,7 @@ def test_a_row_has_a_fault_just_if_the_target_refuses_or_changes_it(seed, dialec
             else:
                 assert found.faults or any("some rows" in each for each in found.unchecked), story
                 assert all(fault.count == 1 for fault in found.faults), story
-            assert all("ring" in each or "some rows" in each for each in found.unchecked), story
+            assert all("some rows" in each for each in found.unchecked), story
 
         for row in taken[0] if "ahead" in tables[0].columns[-1].name and taken[-1] else ():
             row["ahead"] = rng.choice(taken[-1])["id"]

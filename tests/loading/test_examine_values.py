@@ -8,7 +8,7 @@ from ractgraph.loading.stage import staging
 from ractgraph.loading.write import opened
 from ractgraph.settings import Settings
 from ractgraph.sources import ReadOptions, read_schema
-from tests.loading.random_tables import DIALECTS, connected, new_place
+from tests.loading.random_tables import connected, new_place
 
 CAST, RANGE, LENGTH, ENUM = "!cast", "!range", "!length", "!enum"
 UUID = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
@@ -50,6 +50,7 @@ CASES = {
         ("jsonb", "{'a': [1]}", '{"a": [1]}'),
         ("jsonb", "'\"\\\\u0000\"'", '"\\\\u0000"'),
         ("text[]", "['a \"b', NULL, 'NULL']", '{"a \\"b",NULL,"NULL"}'),
+        ("int[]", "[]::INT[]", "{}"),
         ("date", "'2024-02-29T00:00:00Z'", "2024-02-29"),
         ("date", "'24-02-29'", CAST),
         ("date", "20240229", CAST),
@@ -112,7 +113,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", CASES)
 def test_a_value_arrives_as_it_is_or_is_a_fault(dialect, tmp_path):
     cases, place = dict(enumerate(CASES[dialect])), new_place(dialect, tmp_path)
     with connected(dialect, place) as database:

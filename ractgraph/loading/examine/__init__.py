@@ -6,12 +6,13 @@ from typing import NamedTuple
 from ractgraph.errors import RactgraphError
 from ractgraph.loading.examine.conditions import Condition
 from ractgraph.loading.examine.conversion import spelled
-from ractgraph.loading.examine.converted import QUERY_ERRORS, Converted, Loaded, examples
+from ractgraph.loading.examine.converted import QUERY_ERRORS, Converted, Loaded, examples, keep
 from ractgraph.loading.examine.definition import Definition, Field
 from ractgraph.loading.examine.keys import find_duplicates, find_orphans
 from ractgraph.loading.examine.target import Target
 from ractgraph.loading.records import Batch, Fault, Rows
 from ractgraph.loading.stage import Stage, literal, quoted
+from ractgraph.model.allowed import allowed_values
 from ractgraph.plumbing.progress import track
 from ractgraph.transform.translation.values import Unkept
 
@@ -32,7 +33,7 @@ def examine(stage: Stage, target: Target, rows: Sequence[Rows]) -> Examined:
         if not batch.count:
             continue
         definition = loaded.definition
-        for check in definition.checks:
+        for check in definition.table.checks:
             _check(target, loaded, check)
         for unique in definition.uniques:
             find_duplicates(target, loaded, unique)
@@ -55,21 +56,21 @@ def _load(stage: Stage, target: Target, rows: Rows) -> Loaded:
                     f"The target computes {rows.table.name}.{field.name} itself. Leave it unfilled."
                 )
         values = _defaults(definition) | given
-        converted, staged = Converted(stage, target.texts, source, values), stage.name("loaded")
-        stage.db.execute(f"CREATE TABLE {staged} AS {converted.query}")
+        converted = Converted(stage, target.texts, source, values)
+        staged = keep(stage, converted.query)
         loaded = Loaded(stage, rows.table, definition, staged, list(given), set(values))
         _find_bad_values(loaded, converted)
     except QUERY_ERRORS as error:  # its message may quote a value
         raise RactgraphError(
             f"The rows for {rows.table.name} can't be computed: DuckDB answered with "
-            f"{type(error).__name__}. Look for an expression that fails on some row, such as a CAST."
+            f"{type(error).__name__}. An expression, such as a CAST, may fail on some row."
         ) from None
     return loaded
 
 
 def _defaults(definition: Definition) -> dict[Field, str]:
     """What the columns of keys and CHECKs get if they are not filled, where that is known."""
-    conditions = [*definition.checks, *(key.where for key in definition.uniques)]
+    conditions = [*definition.table.checks, *(key.where for key in definition.uniques)]
     wanted = [own for sql in conditions for own in definition.read_by(sql)]
     wanted += [own for key in definition.uniques for own in definition.in_key(key)]
     wanted += [definition.fields[n] for key in definition.table.foreign_keys for n in key.columns]
@@ -94,8 +95,7 @@ def _find_bad_values(loaded: Loaded, converted: Converted) -> None:
             for s in (own.slot for own, failed in zip(fields, found[1::2], strict=True) if failed)
         )
         any_failed = f"coalesce({', '.join(f'{own.slot}_failed' for own in fields)}) IS NOT NULL"
-        stage.db.execute(f"""CREATE OR REPLACE TABLE failed AS
-            SELECT {columns} FROM {converted.tested} WHERE {any_failed}""")
+        bad = keep(stage, f"SELECT {columns} FROM {converted.tested} WHERE {any_failed}")
     for field, sound, failed in zip(fields, found[::2], found[1::2], strict=True):
         if field.required and (nulls := total - sound - failed):
             loaded.fault("null", [field], nulls, "NULL in a required column")
@@ -111,7 +111,7 @@ def _find_bad_values(loaded: Loaded, converted: Converted) -> None:
             kind, text, _ = conversion.tests[places[0]]
             if count := stage.count(f"{loaded.staged} WHERE {flag} IN {places}"):
                 fault = loaded.fault(kind, [field], count, text)
-                rows = f"failed WHERE {flag} IN {places}"
+                rows = f"{bad} WHERE {flag} IN {places}"
                 fault.examples = examples(stage, [f"{field.slot}_x"], rows)
                 fault.allowed = field.members if kind == "enum" else []
     for field in loaded.definition.fields.values():
@@ -130,7 +130,7 @@ def _check(target: Target, loaded: Loaded, check: str) -> None:
         broken = f"(FROM {rows} WHERE NOT CAST(({condition.sql}) AS BOOLEAN) AND NOT {unsure})"
         if fault := loaded.report("check", fields, f"against CHECK ({check})", broken):
             alone = loaded.definition.table.model_copy(update={"checks": [check]})
-            fault.allowed = Definition.of(alone).allowed(fields[0]) if len(fields) == 1 else []
+            fault.allowed = allowed_values(alone, fields[0].column) if len(fields) == 1 else []
         if condition.unsure and loaded.stage.count(f"{rows} WHERE {unsure}"):
             loaded.leave(f"some rows by CHECK ({check})")
     except (Unkept, *QUERY_ERRORS):

@@ -14,28 +14,28 @@ from sqlglot import exp
 
 from ractgraph.errors import RactgraphError
 from ractgraph.loading.examine.definition import GENERATED, Definition, Part, Unique, parse
-from ractgraph.loading.stage import quoted
 from ractgraph.sources.database.connect import make_engine
+from ractgraph.sources.duckdb_file import _CONFIG
 from ractgraph.sources.urls import file_of, is_url
 
 Ask = Callable[..., Sequence[Any]]
 
 _PG_TABLE = "CAST(quote_ident(:namespace) || '.' || quote_ident(:name) AS regclass)"
-_PG_DOMAINS = f"""WITH RECURSIVE domains(place, id) AS (
-    SELECT attnum, atttypid FROM pg_attribute WHERE attrelid = {_PG_TABLE} AND attnum > 0
-    UNION SELECT place, typbasetype FROM domains JOIN pg_type ON oid = id AND typtype = 'd')"""
 _MYSQL_TABLE = "table_schema = coalesce(:namespace, database()) AND table_name = :name"
 _DUCKDB_TABLE = """database_name = current_database() AND schema_name = $namespace
     AND table_name = $name"""
 # Name, default, whether it is computed, collation, character set, whether its domain forbids NULL.
 _COLUMNS = {
-    "postgres": f"""{_PG_DOMAINS}
+    "postgres": f"""
+        WITH RECURSIVE domains(place, id) AS (
+            SELECT attnum, atttypid FROM pg_attribute WHERE attrelid = {_PG_TABLE} UNION
+            SELECT place, typbasetype FROM domains JOIN pg_type ON oid = id AND typtype = 'd')
         SELECT attname, CASE WHEN attidentity <> '' THEN '{GENERATED}'
             ELSE coalesce(pg_get_expr(adbin, adrelid), t.typdefault) END, attgenerated <> '',
             CASE WHEN NOT collisdeterministic THEN 'inexact'
             WHEN collname IN ('C', 'POSIX') OR collname = 'default' AND datctype IN ('C', 'POSIX')
             THEN 'c' END, current_setting('server_encoding'),
-            EXISTS (SELECT FROM domains JOIN pg_type ON oid = id WHERE place = attnum AND typnotnull)
+            attnum IN (SELECT place FROM domains JOIN pg_type ON oid = id AND typnotnull)
         FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
         JOIN pg_database ON datname = current_database()
         LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
@@ -99,12 +99,8 @@ _UNJUDGED = {
     "sqlite": """SELECT 'the trigger ' || name FROM sqlite_master
         WHERE type = 'trigger' AND tbl_name = :name COLLATE NOCASE AND sql LIKE '%INSERT%ON%'""",
 }
-_PG_DOMAIN_CHECKS = f"""{_PG_DOMAINS} SELECT attname, pg_get_expr(conbin, 0) FROM domains
-    JOIN pg_constraint ON contypid = id AND contype = 'c'
-    JOIN pg_attribute ON attrelid = {_PG_TABLE} AND attnum = place"""
 _SQLITE_TABLE = "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = :name"
 _SQLITE_COLLATION = r"""(?i)[(,]\s*["`'[]?{}["`'\]]?\s[^,]*?\bCOLLATE\s+["']?(\w+)"""
-_VALUE = re.compile(r"'[^']*'|\bVALUE\b")
 
 
 @contextmanager
@@ -113,8 +109,6 @@ def asking(database: str | Path, dialect: str, timeout: float) -> Iterator[Ask]:
     place = (file_of(str(database)) or str(database)) if is_url(database) else Path(database)
     try:
         if dialect == "duckdb":
-            from ractgraph.sources.duckdb_file import _CONFIG
-
             with duckdb.connect(place, read_only=True, config=_CONFIG) as db:
                 yield lambda sql, **given: db.execute(sql, given).fetchall()
         else:
@@ -136,30 +130,27 @@ def complete(definition: Definition, ask: Ask) -> None:
         return
     for name, default, computed, collation, charset, required in ask(_COLUMNS[dialect], **place):
         if own := fields.get(name):
-            own.default, own.computed = own.default or default, bool(computed)
-            own.has_default = own.has_default or default not in (None, "NULL")
+            own.default, own.computed = default or own.default, bool(computed)
+            if default:  # that of a domain counts, and NULL::text does not
+                own.has_default = default.partition("::")[0].upper() != "NULL"
             own.collation, own.charset = collation, charset and charset.lower()
             own.required = own.required or bool(required)
     indexes = groupby(ask(_UNIQUES[dialect], **place), key=lambda row: row[0])
     found = [_unique(list(rows), dialect) for _, rows in indexes]
-    # SQLite has no index for a key that is the rowid, and DuckDB lists none for a constraint.
-    rowid = [Unique([Part(own.name)]) for own in fields.values() if own.default == GENERATED]
-    definition.uniques = {"sqlite": rowid, "duckdb": definition.uniques}.get(dialect, [])
+    if dialect != "duckdb":  # which lists no index for a constraint
+        definition.uniques = []
     definition.uniques += [key for n, key in enumerate(found) if key not in found[:n]]
     if dialect in _UNJUDGED:
         definition.unjudged += [what for (what,) in ask(_UNJUDGED[dialect], **place)]
-    if dialect == "postgres":
-        definition.checks += [_about(*row) for row in ask(_PG_DOMAIN_CHECKS, **place)]
     if dialect == "sqlite":
         statement = "".join(sql for (sql,) in ask(_SQLITE_TABLE, **place))
         for own in fields.values():
             named = re.search(_SQLITE_COLLATION.format(re.escape(own.name)), statement)
             own.collation = named[1].lower() if named else None
-
-
-def _about(column: str, check: str) -> str:
-    """A domain's CHECK, with the column in the place of VALUE."""
-    return _VALUE.sub(lambda word: quoted(column) if word[0] == "VALUE" else word[0], check)
+            if own.default == GENERATED and re.search(r"(?i)\bWITHOUT\s+ROWID[^)]*$", statement):
+                own.default, own.has_default = None, False
+            elif own.default == GENERATED:  # the rowid has no index
+                definition.uniques.insert(0, Unique([Part(own.name)]))
 
 
 def _unique(rows: list[Any], dialect: str) -> Unique:

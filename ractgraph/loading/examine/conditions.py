@@ -5,15 +5,17 @@ do the rest. What any of them doubts is not judged: a false alarm would block a 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlglot import exp
 
-from ractgraph.loading.examine.conversion import is_json, is_wide
+from ractgraph.loading.examine.conversion import is_json
 from ractgraph.loading.examine.definition import Definition, Field, constant, parse
+from ractgraph.loading.examine.numbers import is_wide
 from ractgraph.loading.examine.texts import Texts, ascii_case, is_ascii
-from ractgraph.loading.stage import literal
+from ractgraph.loading.stage import literal, quoted
 from ractgraph.model.types import MOMENTS, ColumnType, read_type
 from ractgraph.transform.expressions import Expression
 from ractgraph.transform.translation import _RULES
@@ -27,10 +29,13 @@ from ractgraph.transform.translation.values import (
     Translator,
     Unkept,
     Value,
+    call,
     listed,
 )
 
 _rules = Rules()
+# As `_rules.of`, for functions that take a Condition and not just any Translator.
+_rule: Callable[..., Callable[[Any], Any]] = _rules.of
 _SIGNS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _TEXTS_IN_SQLITE = (*MOMENTS, "uuid", "json")
 
@@ -48,7 +53,7 @@ class Condition(Translator):
         self.unsure: list[str] = []  # conditions for the rows that it can't judge
         self._made: list[exp.Expr] = []
         if self.source == "duckdb":
-            self.sql = tree.transform(self._in_slot).sql("duckdb")
+            self.sql = self._as_macro(text)
         else:
             self.sql = self.whole(tree).sql
         if self.doubts:
@@ -72,11 +77,12 @@ class Condition(Translator):
         fold = self.texts.fold(self.field(column), sources, pad=pad) if column else str
         return [fold(str(value)) for value in values]
 
-    def _in_slot(self, node: exp.Expr) -> exp.Expr:
-        if not isinstance(node, exp.Column):
-            return node
-        field = self.field(node)
-        return exp.Var(this=f"CAST({field.slot} AS {field.declared})")
+    def _as_macro(self, text: str) -> str:
+        """DuckDB's own conditions need no translation, but their columns' names and types."""
+        stage, fields = self.texts.stage, self.definition.read_by(text)
+        name, columns = stage.name("condition"), listed(quoted(own.name) for own in fields)
+        stage.db.execute(f"CREATE MACRO {name}({columns}) AS ({text})")
+        return call(name, *(f"CAST({own.slot} AS {own.declared})" for own in fields))
 
 
 def _read(text: str, dialect: str) -> exp.Expr | None:
@@ -93,12 +99,13 @@ def _read(text: str, dialect: str) -> exp.Expr | None:
     return tree.unnest().copy()
 
 
-@_rules.of(exp.Column, parts="this table")
+@_rule(exp.Column, parts="this table")
 def _column(t: Condition, node: exp.Column) -> Value | None:
     field = t.field(node)
-    type_, slot = field.type._replace(zoned=False), field.slot
+    type_, slot = field.type._replace(zoned=False, family=field.family), field.slot
     if is_wide(field):
-        if node.find_ancestor(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod) and t.source != "sqlite":
+        exact = (exp.Add, exp.Sub, exp.Mul) if t.source != "sqlite" else ()
+        if node.find_ancestor(exp.Div, exp.Mod, *exact):  # a double would give another result
             return None
         return Value(f"CAST({slot} AS DOUBLE)", DOUBLE)
     if type_.family == "text" or (t.source == "sqlite" and type_.family in _TEXTS_IN_SQLITE):
@@ -108,24 +115,24 @@ def _column(t: Condition, node: exp.Column) -> Value | None:
     return Value(slot, DOUBLE if type_.family == "float" else type_, fixed_scale=True)
 
 
-@_rules.of(exp.Boolean)
+@_rule(exp.Boolean)
 def _truth(t: Condition, node: exp.Boolean) -> Value | None:
     is_number = t.source in ("mysql", "sqlite") and not isinstance(node.parent, exp.Is)
     return Value(str(int(node.this)), INT) if is_number else None
 
 
-@_rules.of(exp.Introducer, parts="this expression")
+@_rule(exp.Introducer, parts="this expression")
 def _introduced(t: Condition, node: exp.Introducer) -> Value:
     return t(node.expression)
 
 
-@_rules.of(exp.Collate, parts="this expression")
+@_rule(exp.Collate, parts="this expression")
 def _collated(t: Condition, node: exp.Collate) -> Value | None:
     """As a part of SQLite's index, which tells the collation apart."""
     return t(node.this) if t.source == "sqlite" and not node.parent else None
 
 
-@_rules.of(exp.Cast, parts="this to")
+@_rule(exp.Cast, parts="this to")
 def _cast(t: Condition, node: exp.Cast) -> Value | None:
     """Such as `'new'::mood`, `(0)::numeric` and `'-1'::integer`."""
     named = node.to.sql(t.source)
@@ -150,8 +157,8 @@ def _moment(text: str, type_: ColumnType) -> Value:
     return Value(f"CAST({literal(text)} AS TIME)" if type_.family == "time" else in_utc, type_)
 
 
-@_rules.of(*_SIGNS, exp.In, exp.Between, parts="this expression expressions low high")
-def _comparison(t: Condition, node: exp.Expr) -> Value | None:
+@_rule(*_SIGNS, exp.In, exp.Between, parts="this expression expressions low high")
+def _comparison(t: Condition, node: exp.Binary | exp.In | exp.Between) -> Value | None:
     """Of texts or of moments. The usual rules compare numbers."""
     nodes = [node.this, *(part for part in node.iter_expressions() if part is not node.this)]
     values = [t(part) for part in nodes]
@@ -169,11 +176,11 @@ def _comparison(t: Condition, node: exp.Expr) -> Value | None:
         return None
     if isinstance(node, exp.In):
         return Value(f"{first} IN ({listed(rest)})", BOOLEAN, False)
-    sign = _SIGNS.get(type(node), "BETWEEN")
+    sign = "BETWEEN" if isinstance(node, exp.Between) else _SIGNS[type(node)]
     return Value(f"{first} {sign} {' AND '.join(rest)}", BOOLEAN, False)
 
 
-@_rules.of(exp.Upper, exp.Lower)
+@_rule(exp.Upper, exp.Lower)
 def _letter_case(t: Condition, node: exp.Func) -> Value | None:
     """SQLite, and PostgreSQL in the C locale, know the letters of ASCII only."""
     text, column = t(node.this), node.find(exp.Column)
@@ -183,13 +190,13 @@ def _letter_case(t: Condition, node: exp.Func) -> Value | None:
     )
 
 
-@_rules.of(exp.Length, parts="this binary")
+@_rule(exp.Length, parts="this binary")
 def _bytes(t: Condition, node: exp.Length) -> Value | None:
     """MySQL's LENGTH."""
     return _size(t, node.this) if node.args.get("binary") else None
 
 
-@_rules.of(exp.Anonymous, parts="this expressions")
+@_rule(exp.Anonymous, parts="this expressions")
 def _function(t: Condition, node: exp.Anonymous) -> Value | None:
     name, (argument, *more) = node.name.lower(), node.expressions or [exp.Null()]
     if name == "octet_length":
@@ -208,7 +215,7 @@ def _size(t: Condition, node: exp.Expr) -> Value | None:
     return Value(f"octet_length({value})", INT) if value.type.family == "binary" else None
 
 
-@_rules.of(exp.Like, parts="this expression negate")
+@_rule(exp.Like, parts="this expression negate")
 def _like(t: Condition, node: exp.Like) -> Value | None:
     nodes = [node.this, node.expression]
     values = [t(part) for part in nodes]
@@ -225,7 +232,7 @@ def _like(t: Condition, node: exp.Like) -> Value | None:
     return Value(f"{text} {'NOT ' * bool(node.args.get('negate'))}LIKE {pattern}", BOOLEAN, False)
 
 
-@_rules.of(exp.RegexpLike, exp.RegexpILike, parts="this expression")
+@_rule(exp.RegexpLike, exp.RegexpILike, parts="this expression")
 def _matches(t: Condition, node: exp.Expr) -> Value | None:
     """PostgreSQL's, where its patterns and DuckDB's agree."""
     text, pattern = t(node.this), t(node.expression).string

@@ -6,11 +6,18 @@ import duckdb
 
 from ractgraph.loading.examine.conversion import Conversion
 from ractgraph.loading.examine.definition import Definition, Field
+from ractgraph.loading.examine.moments import ToMoment
+from ractgraph.loading.examine.numbers import ToNumber
 from ractgraph.loading.examine.texts import Texts
 from ractgraph.loading.records import MAX_EXAMPLES, Fault, FaultKind
 from ractgraph.loading.stage import Stage
 from ractgraph.model.schema import Table
+from ractgraph.model.types import MOMENTS, NUMBERS
 
+_CONVERSIONS: dict[str | None, type[Conversion]] = {
+    **dict.fromkeys((*NUMBERS, "boolean"), ToNumber),
+    **dict.fromkeys(MOMENTS, ToMoment),
+}
 # What DuckDB raises for a value or a function, and not for want of memory or space.
 QUERY_ERRORS = (
     duckdb.DataError, duckdb.ProgrammingError, duckdb.NotSupportedError, duckdb.PermissionException
@@ -31,7 +38,8 @@ class Converted:
         parsed, tested, shown = ["*"], ["*"], []
         for own in given:
             x, p, failed = (f"{own.slot}_{part}" for part in ("x", "p", "failed"))
-            conversion = self.conversions[own] = Conversion(own, x, types[x], p, texts)
+            kind = _CONVERSIONS.get(own.family, Conversion)
+            conversion = self.conversions[own] = kind(own, x, types[x], p, texts)
             cases = "".join(f" WHEN {t.fails} THEN {n}" for n, t in enumerate(conversion.tests))
             value = conversion.value
             value = f"CASE WHEN {failed} IS NULL THEN {value} END" if cases else value
@@ -87,3 +95,9 @@ def examples(stage: Stage, columns: list[str], rows: str) -> list[tuple[str | No
     texts = ", ".join(f"CAST({name} AS VARCHAR)" for name in columns) or "NULL"
     return stage.rows(f"""SELECT {texts} FROM {rows} GROUP BY ALL
         ORDER BY count(*) DESC, {texts} LIMIT {MAX_EXAMPLES}""") if columns else []  # fmt: skip
+
+
+def keep(stage: Stage, query: str) -> str:
+    """The name of a new table with its rows."""
+    stage.db.execute(f"CREATE TABLE {(name := stage.name('examined'))} AS {query}")
+    return name

@@ -8,14 +8,13 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from ractgraph.model.allowed import allowed_values
 from ractgraph.model.schema import Column, Table
-from ractgraph.model.types import LOOSE, ColumnType, read_type
+from ractgraph.model.types import LOOSE, ColumnType, Family, enum_labels, read_type
 from ractgraph.transform.dialects import DIALECTS
 
 GENERATED = "generated"  # as a default: a number or an id that no other row has
 _GENERATES = re.compile(r"(?i)\b(?:nextval|\w*uuid\w*)\(|^generated$")
-_MEMBER = re.compile(r"'((?:[^']|'')*)'")
+_OWN_SYNTAX = "bit varying|struct|map|variant"
 _NAMED = r"(?i)\b(?:{})\s+[\"`]?(\w+)"
 
 
@@ -23,7 +22,7 @@ _NAMED = r"(?i)\b(?:{})\s+[\"`]?(\w+)"
 class Field:
     """A column of the target."""
 
-    name: str
+    column: Column
     slot: str  # its name in the stage: v3
     declared: str
     dialect: str
@@ -35,8 +34,21 @@ class Field:
     charset: str | None = None
 
     @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
     def type(self) -> ColumnType:
+        if self.dialect == "mysql" and (
+            bits := re.fullmatch(r"(?i)bit\((?!1\))(\d+)\)", self.declared)
+        ):
+            return ColumnType("integer", bits=int(bits[1]), signed=False)
         return read_type(self.declared, self.dialect)
+
+    @property
+    def family(self) -> Family | None:
+        """None where only the target knows which values it takes."""
+        return self.type.family if self.type.certain and not self.is_a(_OWN_SYNTAX) else None
 
     def is_a(self, pattern: str) -> bool:
         return bool(re.match(rf"(?i)(?:{pattern})(?!\w)", self.declared))
@@ -49,13 +61,11 @@ class Field:
 
     @property
     def members(self) -> list[str]:
-        found = _MEMBER.findall(self.declared) if self.type.members else []
-        plain = [member.replace("''", "'") for member in found]
-        return [m.replace("\\\\", "\\") for m in plain] if self.dialect == "mysql" else plain
+        return enum_labels(self.declared) or sorted(self.type.members)
 
     @property
     def generated(self) -> bool:
-        return self.is_a(r"(?:big|small)?serial") or bool(_GENERATES.search(self.default or ""))
+        return bool(_GENERATES.search(self.default or ""))
 
     def constant(self) -> str | None:
         """The text of its default, if all rows get the same."""
@@ -84,7 +94,6 @@ class Definition:
     dialect: str
     fields: dict[str, Field]
     uniques: list[Unique]
-    checks: list[str]
     unjudged: list[str] = field(default_factory=list)  # such as "the trigger audit"
 
     @classmethod
@@ -100,15 +109,11 @@ class Definition:
         keys = [primary, *([c.name] for c in table.columns if c.unique), *table.unique_keys]
         distinct = dict.fromkeys(tuple(key) for key in keys if key)
         uniques = [Unique([Part(name) for name in key]) for key in distinct]
-        return cls(table, str(dialect), fields, uniques, list(table.checks))
+        return cls(table, str(dialect), fields, uniques)
 
     def find(self, name: str) -> Field | None:
         alike = (own for own in self.fields.values() if own.name.casefold() == name.casefold())
         return self.fields.get(name) or next(alike, None)
-
-    def allowed(self, own: Field) -> list[str]:
-        table = self.table.model_copy(update={"checks": self.checks})
-        return allowed_values(table, next(c for c in table.columns if c.name == own.name))
 
     def read_by(self, sql: str | None) -> list[Field]:
         tree = parse(sql or "NULL", self.dialect)
@@ -130,13 +135,15 @@ def _field(column: Column, slot: str, dialect: str, primary: list[str]) -> Field
         for words in ("collate", "character set|charset")
     )
     return Field(
-        column.name,
+        column,
         slot,
         declared,
         dialect,
         required=not column.nullable or column.name in primary,
         has_default=column.has_default or is_rowid,
-        default=GENERATED if is_rowid else None,
+        default=GENERATED
+        if is_rowid or (column.has_default and primary == [column.name])
+        else None,
         collation=collation,
         charset=charset,
     )

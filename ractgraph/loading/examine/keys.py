@@ -1,10 +1,11 @@
 """Duplicates and orphans, by the target's own idea of what is equal."""
 
 from ractgraph.loading.examine.conditions import Condition
-from ractgraph.loading.examine.conversion import is_wide
-from ractgraph.loading.examine.converted import QUERY_ERRORS, Converted, Loaded
+from ractgraph.loading.examine.converted import QUERY_ERRORS, Converted, Loaded, keep
 from ractgraph.loading.examine.definition import Field, Part, Unique
+from ractgraph.loading.examine.numbers import is_wide
 from ractgraph.loading.examine.target import Target, namesakes
+from ractgraph.loading.stage import Stage
 from ractgraph.model.schema import ForeignKey
 from ractgraph.transform.translation.values import Unkept
 
@@ -28,11 +29,8 @@ def find_duplicates(target: Target, rows: Loaded, key: Unique) -> None:
         own, held = (f"(FROM (SELECT *, {keyed} FROM {side}) WHERE {where})" for side in sides)
         names = [f"k{n}" for n in range(len(values))]
         listed = ", ".join(names)
-        # Hashes take less memory than texts. Only if two are equal is a closer look needed.
-        twice = f"SELECT hash({listed}) AS h FROM {own} GROUP BY h HAVING count(*) > 1"
-        target.stage.db.execute(f"CREATE OR REPLACE TABLE twice AS {twice}")
-        if target.stage.count("twice"):
-            later = f"""(FROM {own} WHERE hash({listed}) IN (FROM twice)
+        if twice := _repeated_hashes(target.stage, own, listed):
+            later = f"""(FROM {own} WHERE hash({listed}) IN (FROM {twice})
                 QUALIFY row_number() OVER (PARTITION BY {listed}) > 1)"""
             rows.report("duplicate", fields, "the same key as another row", later)
         if target.stage.count(sides[1]):
@@ -43,6 +41,14 @@ def find_duplicates(target: Target, rows: Loaded, key: Unique) -> None:
     except (Unkept, *QUERY_ERRORS):
         parts = ", ".join(part.column or part.expression or "an expression" for part in key.parts)
         rows.leave(f"the unique key on {parts}")
+
+
+def _repeated_hashes(stage: Stage, rows: str, key: str) -> str | None:
+    """Keys often come in order, which is quick to see. If not, hashes need less room than texts."""
+    if not stage.count(f"(FROM {rows} QUALIFY row({key}) <= lag(row({key})) OVER () LIMIT 1)"):
+        return None
+    twice = keep(stage, f"SELECT hash({key}) AS h FROM {rows} GROUP BY h HAVING count(*) > 1")
+    return twice if stage.count(twice) else None
 
 
 def _certain(text: str | None, target: Target, rows: Loaded, sides: list[str]) -> str:
@@ -72,6 +78,8 @@ def _comparable(
 ) -> str:
     if field.collation == "inexact" or field.is_a("jsonb"):
         raise Unkept
+    if not field.declared:  # SQLite's, whose values may come in any type
+        sql = f"CAST({sql} AS VARCHAR)"
     if is_wide(field):
         return f"plain_number(CAST({sql} AS VARCHAR))"
     sources = [f"SELECT {sql} FROM {side}" for side in sides]
@@ -81,15 +89,13 @@ def _comparable(
 def find_orphans(target: Target, rows: Loaded, key: ForeignKey, everything: list[Loaded]) -> None:
     fields = [rows.definition.fields[name] for name in key.columns]
     if key.inferred or any(own not in rows.filled and not own.has_default for own in fields):
-        return
+        return None
     parent = target.parent(key.ref_namespace, key.ref_table)
     referenced = [parent.fields[name] for name in key.ref_columns]
     loaded = [each for each in everything if each.definition is parent]
     what = f"the references from {', '.join(rows.spelling(fields))} to {key.ref_table}"
     if not rows.known.issuperset(fields) or not (loaded or target.database):
         return rows.leave(what)
-    if loaded == [rows] and parent.dialect == "duckdb":
-        rows.leave(f"whether {what} form a ring, which DuckDB refuses")
     slots = ", ".join(own.slot for own in referenced)
     sides = [target.held_values(parent, referenced)]
     sides += [each.staged for each in loaded if each.known.issuperset(referenced)]
@@ -108,16 +114,40 @@ def find_orphans(target: Target, rows: Loaded, key: ForeignKey, everything: list
     try:
         keys = [_comparable(target, own, own.slot, [parents, children]) for own in referenced]
         keyed = ", ".join(f"{sql} AS k{n}" for n, sql in enumerate(keys))
-        target.stage.db.execute(f"""CREATE OR REPLACE TABLE lost AS
+        lost = keep(
+            target.stage,
+            f"""
             SELECT {", ".join(f"{other.slot}_x AS {own}" for other, own in given.items())}
             FROM (SELECT *, {keyed} FROM {children}) ANTI JOIN (SELECT {keyed} FROM {parents})
-            USING ({", ".join(f"k{n}" for n in range(len(keys)))})""")
+            USING ({", ".join(f"k{n}" for n in range(len(keys)))})""",
+        )
     except (Unkept, *QUERY_ERRORS):
         return rows.leave(what)
-    orphans = f"(FROM {rows.staged} SEMI JOIN lost USING ({own_slots}))"
+    orphans = f"(FROM {rows.staged} SEMI JOIN {lost} USING ({own_slots}))"
     if fault := rows.report("orphan", fields, f"no such row in {key.ref_table}", orphans):
         fault.key = _as_stored(target, key, fault.columns)
+    if loaded == [rows] and parent.dialect == "duckdb" and rows.known.issuperset(referenced):
+        _find_rings(target, rows, key, fields, referenced)
     return None
+
+
+def _find_rings(
+    target: Target, rows: Loaded, key: ForeignKey, fields: list[Field], referenced: list[Field]
+) -> None:
+    """DuckDB takes a row only after its parent: those that a walk down from the top finds."""
+    own, up = (f"row({', '.join(f.slot for f in side)})" for side in (referenced, fields))
+    if not rows.stage.count(f"{rows.staged} WHERE {up} > {own} AND {fields[0].slot} IS NOT NULL"):
+        return
+    unreached = f"""(WITH RECURSIVE
+        links AS (SELECT *, {own} AS own, {up} AS up FROM {rows.staged}),
+        reached(own) AS (
+            SELECT own FROM links c ANTI JOIN links p ON c.up = p.own AND c.own <> p.own
+            UNION SELECT links.own FROM links JOIN reached ON links.up = reached.own)
+        FROM links ANTI JOIN reached USING (own))"""
+    if fault := rows.report(
+        "orphan", fields, "in or below a ring, which DuckDB refuses", unreached
+    ):
+        fault.key = _as_stored(target, key, fault.columns)
 
 
 def _as_stored(target: Target, key: ForeignKey, columns: list[str]) -> ForeignKey:

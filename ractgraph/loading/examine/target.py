@@ -6,13 +6,14 @@ from pathlib import Path
 
 from ractgraph.errors import RactgraphError
 from ractgraph.loading.examine.catalog import asking, complete
-from ractgraph.loading.examine.conversion import MACROS
 from ractgraph.loading.examine.converted import Converted
 from ractgraph.loading.examine.definition import Definition, Field
+from ractgraph.loading.examine.numbers import MACROS
 from ractgraph.loading.examine.texts import Texts
 from ractgraph.loading.extract import extract
 from ractgraph.loading.records import Wanted
 from ractgraph.loading.stage import Stage, quoted
+from ractgraph.model.allowed import allowed_values
 from ractgraph.model.schema import DEFAULT_NAMESPACES, Schema, Table
 from ractgraph.sources import ReadOptions, read_schema
 
@@ -30,16 +31,16 @@ class Target:
         database: str | Path | None,
         options: ReadOptions,
     ) -> None:
-        self.stage, self.stored, self.database, self._options = stage, stored, database, options
+        self.stage, self.stored, self.database = stage, stored, database
+        self._options = ReadOptions(samples=False, infer_keys=False, timeout=options.timeout)
         self._live, self._asking = stored, None
         if database is not None:
-            bare = ReadOptions(samples=False, infer_keys=False, timeout=options.timeout)
-            self._live = read_schema(database, name=stored.name, options=bare)
+            self._live = read_schema(database, name=stored.name, options=self._options)
             dialect = Definition.of(self._live.tables[0]).dialect
             self._asking = partial(asking, database, dialect, options.timeout)
         self.texts = Texts(stage, self._asking)
         self._definitions: dict[tuple[str | None, str], Definition] = {}
-        self._held: dict[tuple[Field, ...], str] = {}
+        self._held: list[tuple[Table, set[str], str]] = []
         stage.db.execute(MACROS)
         for table in filled:
             self.definition(table)
@@ -55,14 +56,24 @@ class Target:
     def held(self, stored: Table, columns: Sequence[str]) -> str:
         """A relation of the stage, with these columns of the rows that are in the target."""
         fields = [self.field(stored, name) for name in columns]
-        named = ", ".join(f"{f.slot} AS {quoted(n)}" for f, n in zip(fields, columns, strict=True))
-        view, rows = self.stage.name("held"), self.held_values(self.definition(stored), fields)
+        if self.database is None:
+            rows, names = (
+                self.held_values(self.definition(stored), fields),
+                [f.slot for f in fields],
+            )
+        else:
+            rows, names = (
+                self._read(self.definition(stored), fields),
+                [quoted(f.name) for f in fields],
+            )
+        named = ", ".join(f"{a} AS {quoted(b)}" for a, b in zip(names, columns, strict=True))
+        view = self.stage.name("held")
         self.stage.db.execute(f"CREATE VIEW {view} AS SELECT {named or 'NULL'} FROM {rows}")
         return view
 
     def allowed(self, stored: Table, column: str) -> list[str]:
         """What an enum or a CHECK's list takes. Empty where there is no such list."""
-        return self.definition(stored).allowed(self.field(stored, column))
+        return allowed_values(self.table(stored), self.field(stored, column).column)
 
     def definition(self, stored: Table) -> Definition:
         table = self.table(stored)
@@ -87,21 +98,21 @@ class Target:
 
     def held_values(self, definition: Definition, fields: Sequence[Field]) -> str:
         """As `held`, with each column in its slot and in the type that loaded values have."""
-        wanted = tuple(dict.fromkeys(fields))
-        if found := [view for has, view in self._held.items() if wanted and {*wanted} <= {*has}]:
-            return found[0]
-        raw, view = self.stage.name("raw"), self.stage.name("held")
-        names = [field.name for field in wanted]
+        given = {field: quoted(field.name) for field in fields}
+        return f"({Converted(self.stage, self.texts, self._read(definition, fields), given).query})"
+
+    def _read(self, definition: Definition, fields: Sequence[Field]) -> str:
+        names = list(dict.fromkeys(field.name for field in fields))
+        for table, has, staged in self._held:
+            if table is definition.table and has.issuperset(names):
+                return staged
         if self.database is None:
             nothing = ", ".join(f"CAST(NULL AS VARCHAR) AS {quoted(n)}" for n in names or ["row"])
-            self.stage.db.execute(f"CREATE TABLE {raw} AS SELECT {nothing} LIMIT 0")
-        else:
-            options = ReadOptions(timeout=self._options.timeout)
-            extract(self.stage, [self.database], [Wanted(definition.table, names, raw)], options)
-        values = Converted(self.stage, self.texts, raw, {f: quoted(f.name) for f in wanted}).query
-        self.stage.db.execute(f"CREATE VIEW {view} AS {values}")
-        self._held[wanted] = view
-        return view
+            return f"(SELECT {nothing} LIMIT 0)"
+        wanted = Wanted(definition.table, names, self.stage.name("held"))
+        extract(self.stage, [self.database], [wanted], self._options)
+        self._held.append((definition.table, set(names), wanted.staged))
+        return wanted.staged
 
 
 def namesakes(schema: Schema, namespace: str | None, name: str) -> list[Table]:

@@ -32,7 +32,7 @@ class Texts:
     def __init__(
         self, stage: Stage, asking: Callable[[], AbstractContextManager[Ask]] | None
     ) -> None:
-        self._stage, self._asking = stage, asking
+        self.stage, self._asking = stage, asking
         self._repertoires: dict[str, str | None] = {}
 
     def fold(
@@ -40,6 +40,7 @@ class Texts:
     ) -> Fold:
         """`sources` are queries that give all the texts that will be compared."""
         collation = collation or field.collation or ""
+        change: Fold
         if field.type.family != "text" and field.dialect != "sqlite":
             return str
         if field.is_a(r"(?:\w+\.)?citext"):
@@ -84,7 +85,7 @@ class Texts:
         """What stands for each character that occurs, and whether blanks at the end are ignored."""
         assert self._asking
         texts = " UNION ALL ".join(f"({source})" for source in sources)
-        rare = self._stage.rows(f"""
+        rare = self.stage.rows(f"""
             SELECT DISTINCT unnest(string_split(regexp_replace(t, '[ -~]+', '', 'g'), ''))
             FROM ({texts}) texts(t) WHERE NOT regexp_full_match(t, '[ -~]*') ORDER BY 1""")
         characters = [*_PRINTABLE, *(character for (character,) in rare)]
@@ -118,9 +119,10 @@ def _replacing(same: dict[str, str]) -> Fold:
     printable = {old: new for old, new in same.items() if old in _PRINTABLE}
     lowers = printable == {letter: letter.lower() for letter in string.ascii_uppercase}
     single = sorted((old for old in same if len(same[old]) < 2), key=lambda old: not same[old])
+    news = "".join(same[old] for old in single)
 
     def fold(sql: str) -> str:
-        slowly = f"translate({sql}, {_text(''.join(single))}, {_text(''.join(map(same.__getitem__, single)))})"
+        slowly = f"translate({sql}, {_text(''.join(single))}, {_text(news)})"
         for old, new in same.items():
             slowly = f"replace({slowly}, {_text(old)}, {_text(new)})" if new[1:] else slowly
         quickly = f"lower({sql})" if lowers else slowly if printable else sql
