@@ -315,3 +315,15 @@ def test_references_are_respelled_where_the_source_ignores_case(stage, mariadb_u
     tables = staged(stage, mariadb_url)
     assert texts(stage, tables["city"]) == [("DE", "1")]
     assert texts(stage, tables["address"]) == [("DE", "1"), ("dE", "2"), (None, "1")]
+
+
+def test_a_read_that_is_broken_off_ends_its_connection(stage, postgres_url, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ractgraph.loading.extract.postgres.BATCH_BYTES", 100)
+    monkeypatch.setattr(Landing, "add", interrupt)
+    execute(postgres_url, "CREATE TABLE t AS SELECT generate_series(1, 1000) AS id")
+    with pytest.raises(KeyboardInterrupt):
+        staged(stage, postgres_url, stored("t", "id"))
+    execute(postgres_url, "SET lock_timeout = '20s'; DROP TABLE t")

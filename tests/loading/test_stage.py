@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import stat
 import subprocess
 import sys
@@ -122,3 +123,14 @@ def test_a_home_that_is_no_folder_is_explained(home):
     home.home.touch()
     with pytest.raises(RactgraphError, match="Can't stage rows in"), staging(home):
         pass
+
+
+def test_sql_reaches_no_server(home):
+    with socket.create_server(("127.0.0.1", 0)) as server, staging(home) as stage:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}"
+        for sql in (f"FROM read_csv('{url}/a.csv')", f"INSTALL httpfs FROM '{url}'"):
+            with pytest.raises(duckdb.PermissionException):
+                stage.db.execute(sql)
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()

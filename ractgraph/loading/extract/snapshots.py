@@ -3,8 +3,8 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -55,13 +55,14 @@ class Snapshot:
         with self._explaining(table):
             return self.columns(table)
 
-    def read(self, tables: list[tuple[Listed, list[str]]]) -> Iterator[Iterator[pa.Table]]:
+    def read(self, tables: list[tuple[Listed, list[str]]]) -> list[Iterator[pa.Table]]:
         """The batches of each table in turn. With no columns, there is one that is NULL."""
         with self._explaining():
             self.hold([table for table, _ in tables])
-        return (self._read(table, columns) for table, columns in tables)
+        # A read that is broken off must end before its connection can.
+        return [self.stack.enter_context(closing(self._read(*table))) for table in tables]
 
-    def _read(self, table: Listed, columns: list[str]) -> Iterator[pa.Table]:
+    def _read(self, table: Listed, columns: list[str]) -> Generator[pa.Table]:
         with self._explaining(table):
             yield from self.batches(table, columns)
 
@@ -94,6 +95,7 @@ class Snapshot:
         engine = make_engine(self.source, self.timeout, long_reads=True)
         self.stack.callback(engine.dispose)
         self.connection = self.stack.enter_context(engine.connect())
+        self.stack.callback(self.connection.invalidate)  # a broken one can't roll back
         self.driver: Any = self.connection.connection.driver_connection
         self.begin()
 
