@@ -106,6 +106,7 @@ def test_text_is_never_altered(saved):
         ("timestamp", ["2020-01-31T10:00:00.25Z"], ["2020-01-31 10:00:00.25+00:00"]),
         ("decimal", ["1.234"] * 200 + ["0,5"], ["1234", "0.5"]),
         ("decimal", ["1,234", "2.5", " 3 ", "NA", "#REF!"], ["1234", "2.5", "3", None, "#REF!"]),
+        ("decimal", ["(1,5)", "2,5-", "\u22123"], ["-1.5", "-2.5", "-3"]),
         ("decimal", ["1,234", "5,678"], ["1,234", "5,678"]),
         ("text", ["1,5", "31/01/2020", "NA", " a "], ["1,5", "31/01/2020", "NA", " a "]),
     ],
@@ -180,11 +181,15 @@ def test_a_workbook(tmp_path):
 )
 def test_json_keeps_every_digit(saved, name, form):
     first = '{"n": 0.12345678901234567890, "to": {"city": ""}, "more": {"a": [1.10, true]}}'
-    path = saved("\ufeff" + form % (first, '{"N": 1, "to": null, "more": "é", "ok": false}'), name)
+    path = saved(
+        "\ufeff"
+        + form % (first, '{"N": 1, "to": {"city": "a", "2": 2}, "more": "[]", "ok": false}'),
+        name,
+    )
     stored = table({"n": "decimal", "to.city": "text", "more": "json", "ok": "boolean"})
     assert rows_of(stored, path) == [
         ("0.12345678901234567890", "", '{"a": [1.10, true]}', None),
-        ("1", None, '"é"', "false"),
+        ("1", "a", "[]", "false"),
     ]
     with pytest.raises(RactgraphError, match="has no column id"):
         rows_of(table(ORDERS), path)

@@ -83,7 +83,7 @@ def test_mariadb_dumps_equal_the_database(mariadb_url, script, tmp_path):  # noq
         f"""CREATE TABLE t (id int PRIMARY KEY, s text, b blob); INSERT INTO t VALUES {values};
         CREATE TABLE `odd %` (id int AUTO_INCREMENT PRIMARY KEY, flag bit(1), bits bit(12),
             d decimal(30,12), f float, g double, at datetime(6), e enum('a','b''c'), j json,
-            c char(4), twice int AS (bits * 2), y year);
+            z int(5) ZEROFILL DEFAULT 42, c char(4), twice int AS (bits * 2), y year);
         INSERT INTO `odd %` (flag, bits, d, f, g, at, e, j, c, y) VALUES
             (1, 2599, -123456789012345678.000000000001, 0.1, 1e-30, '2020-01-31 10:00:00.5',
                 'b''c', '{{"a": "\\\\""}}', 'a ', 2020),

@@ -29,6 +29,7 @@ from ractgraph.loading.extract.file_rows import (
 from ractgraph.loading.extract.respelling import Speller, is_text
 from ractgraph.loading.records import Wanted
 from ractgraph.model.schema import DEFAULT_NAMESPACES, Table
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.plumbing.progress import counting
 from ractgraph.sources.dictionary import Dictionary
 from ractgraph.sources.draft import ReadOptions
@@ -56,6 +57,7 @@ class _Offer:
     definition: Definition | None = None  # in a dump
 
 
+@collecting_seldom()
 def read_rows(
     sources: Sequence[Source], wanted: Sequence[Wanted], options: ReadOptions, sink: Sink
 ) -> list[Wanted]:

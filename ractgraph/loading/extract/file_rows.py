@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ractgraph.errors import RactgraphError
-from ractgraph.loading.extract.batches import BATCH_SIZE, CELL_SIZE, spelling_of
+from ractgraph.loading.extract.batches import BATCH_SIZE, CELL_SIZE, missing_column, spelling_of
 from ractgraph.loading.extract.respelling import is_text
 from ractgraph.loading.records import Wanted
+from ractgraph.model.types import OF_DATA
 from ractgraph.sources.datafile import is_data, is_totals, is_units, unique_names
 from ractgraph.sources.frames import all_series, listed
 from ractgraph.sources.grid import QUOTED_EMPTY, Grid, tidy
@@ -33,11 +34,15 @@ class Piece(NamedTuple):
 def grid_pieces(grid: Grid, wanted: Wanted) -> Iterator[Piece]:
     stored = {column.name: column for column in wanted.table.columns}
     header, start, cells = grid.header, grid.header_row + 1, grid.cells
-    is_known = all(spelling_of(cell, stored) for cell in header if cell)
+    is_known = 2 * sum(bool(spelling_of(cell, stored)) for cell in header) > len(header)
     if not is_known and is_data(header, grid.preview):
         header, start, cells = [""] * len(header), start - 1, chain([grid.header_cells], cells)
+        if grid.titles:
+            log.warning("%s is taken as the first row of data.", _where(grid, start))
     names = unique_names([cell or f"column{i + 1}" for i, cell in enumerate(header)], grid.where())
     own = {name: names.index(found) for name in stored if (found := spelling_of(name, names))}
+    if not own:
+        raise missing_column(grid.where(), [*wanted.columns, *stored][0])
     places = {name: own[name] for name in wanted.columns if name in own}
     # In `id, name` and in a table with rules, the spaces belong to the separator.
     spaced = [cell[0] == " " for cell in grid.header_cells[1:] if cell]
@@ -54,7 +59,7 @@ def grid_pieces(grid: Grid, wanted: Wanted) -> Iterator[Piece]:
     yield piece([])
     typed = {i for name, i in own.items() if not is_text(stored[name])}
     rows, room = [], BATCH_SIZE
-    for row in _data_rows(grid, header, enumerate(cells, start), typed):
+    for row in _data_rows(grid, header, enumerate(cells, start), typed, is_padded):
         rows.append(row)
         if (room := room - len("".join(row)) - CELL_SIZE * len(row)) < 0:
             yield piece(rows)
@@ -63,19 +68,22 @@ def grid_pieces(grid: Grid, wanted: Wanted) -> Iterator[Piece]:
 
 
 def _data_rows(
-    grid: Grid, header: list[str], rows: Iterator[tuple[int, list[str]]], typed: set[int]
+    grid: Grid,
+    header: list[str],
+    rows: Iterator[tuple[int, list[str]]],
+    typed: set[int],
+    is_padded: bool,
 ) -> Iterator[list[str]]:
     """Leaves out what ingest does: rules, repeated headers, and rows of units or of totals."""
     width, last, last_number, count = len(header), None, 0, 0
     least = max((i + 1 for i, cell in enumerate(header) if cell), default=width)
-    has_rules, repeated = (
-        grid.separator == "|",
-        grid.header_cells if least > 1 and any(header) else None,
-    )
+    has_rules = is_padded and grid.separator == "|"
+    repeated = grid.header_cells if least > 1 and any(header) else None
     for number, row in rows:
         if not any(row) and not (width == len(row) == 1 and row[0] is QUOTED_EMPTY):
             continue
-        if (len(row) != width or has_rules or (not count and width > 1)) and not tidy(row):
+        may_be_rule = width > 1 and (has_rules or not count) and "-" not in map(str.strip, row)
+        if (len(row) != width or may_be_rule) and not tidy(row):
             continue
         if len(row) != width:
             if len(row) < least or any(map(str.strip, row[width:])):
@@ -115,7 +123,8 @@ def json_pieces(path: Path, encoding: str | None, wanted: Wanted) -> Iterator[Pi
     seen: dict[str, int] = {}  # the columns that some record has had
     room, whole = BATCH_SIZE, {name.casefold() for name in wanted.columns}
     stored = {column.name for column in wanted.table.columns}
-    is_json = {c.name for c in wanted.table.columns if c.parsed_type.family == "json"}
+    # Under a declared type, a string is more likely a document than a document that is a string.
+    is_json = {c.name for c in wanted.table.columns if c.type == "json" and c.dialect in OF_DATA}
 
     def piece() -> Piece:
         return Piece(len(rows), {name: [row[i] for row in rows] for name, i in seen.items()})
@@ -124,15 +133,24 @@ def json_pieces(path: Path, encoding: str | None, wanted: Wanted) -> Iterator[Pi
         rows.append(row := [])
         for i, name in enumerate(wanted.columns):
             key = name if name in record else spelling_of(name, record.keys() - stored)
-            if key is not None:
+            value = _inside(record, name) if key is None else record[key]
+            if key is not None or value is not None:
                 seen[name] = i
-            value = None if key is None else record[key]
             is_plain = value is None or (isinstance(value, str) and name not in is_json)
             row.append(value if is_plain else _as_json(value))
         if (room := room - sum(map(len, filter(None, row))) - CELL_SIZE * (len(row) + 1)) < 0:
             yield piece()
             rows, room = [], BATCH_SIZE
     yield piece() if rows or seen else Piece(0, {name: [] for name in wanted.columns})
+
+
+def _inside(record: dict[str, Any], name: str) -> Any:
+    """`to.city` where `to` stayed whole, as it does when one of its keys is no name."""
+    for key, value in record.items():
+        if isinstance(value, dict) and name.startswith(f"{key}."):
+            rest = name[len(key) + 1 :]
+            return value[rest] if rest in value else _inside(value, rest)
+    return None
 
 
 def _as_json(value: object) -> str:

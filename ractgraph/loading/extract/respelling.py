@@ -16,6 +16,7 @@ _GAPS = {"", "null", "\\n", "na", "n/a", "#n/a", "none", "nat", "nan"}
 _SETTLED_NUMBER = re.compile(r"-?(?:\d+(?:\.(?:\d\d?|\d{4,}))?|(?:0|\d{4,})\.\d{3})")
 _SETTLED_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?(?:[-+]\d\d(?::\d\d)?)?)?")
 _SETTLED_OTHER = re.compile(r"\d(?:.*\d)?|true|false")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-|\u2212(.+)")  # as accountants and typesetters write it
 _PLAIN = re.compile(r"-?\d+\.\d+")
 
 
@@ -63,5 +64,7 @@ class Speller:
         return [changes.get(cell, cell) for cell in cells] if changes else cells
 
     def _numbers(self, text: str) -> tuple[str | None, str | None]:
+        if negative := _NEGATIVE.fullmatch(text):
+            text = "-" + "".join(negative.groups(""))
         point, comma = number_readings(text)
         return point, None if self._has_numbers and _PLAIN.fullmatch(text) else comma

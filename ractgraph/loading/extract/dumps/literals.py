@@ -62,7 +62,8 @@ class Literals:
         type_, name = declared_type(column), self.dialect.name
         family = type_.family if type_.certain and name != "sqlite" else None
         is_bits = name == "mysql" and column.type.lower().startswith("bit")
-        scale = type_.scale if type_.exact and column.dialect == name != "" else float("inf")
+        rounds = column.dialect == name != "" and (name, family) != ("tsql", "integer")
+        scale = type_.scale if rounds else float("inf")
         is_padded = name in ("mysql", "postgres") and _PADDED.fullmatch(column.type)
         is_money = name == "postgres" and column.type.lower() == "money"
 
@@ -96,13 +97,18 @@ class Literals:
         def number(value: str | bytes) -> str | bytes:
             if isinstance(value, bytes):
                 return text(value)
+            if value.isdigit() and value[0] != "0" and family != "float":
+                return value
             if is_money and "$" in value:
                 value = number_readings(value.replace("$", ""))[0] or value
-            if "." in value and len(value.partition(".")[2]) > scale and _IS_NUMBER(value):
-                return format(_EXACT.quantize(Decimal(value), Decimal(10) ** -int(scale)), "f")
-            if family == "float" and type_.width == 6 and len(value) > 7 and _IS_NUMBER(value):
-                return _single(float(value))
-            return text(value)
+            if not _IS_NUMBER(value):
+                return text(value)
+            if family == "float":
+                return _single(float(value)) if type_.width == 6 and len(value) > 7 else value
+            amount = Decimal(value)
+            if len((plain := format(amount, "f")).partition(".")[2]) <= scale:
+                return plain
+            return format(_EXACT.quantize(amount, Decimal(10) ** -int(scale)), "f")
 
         def moment(value: str | bytes) -> str | bytes:
             if isinstance(value, bytes) or _STANDARD_DAY.match(value):
@@ -233,8 +239,10 @@ def _cast(value: Value, declared: str, dialect: str) -> Value:
     elif type_.exact or type_.family in ("timestamp", "time"):
         fraction = re.search(r"\.(\d*[1-9])", value)
         keeps = not fraction or len(fraction[1]) < type_.scale + 1
+    elif type_.family is None:  # an enum or a domain, but not MySQL's SIGNED
+        keeps = dialect == "postgres"
     else:
         keeps = type_.family != "date" or ":" not in value
     if not keeps or (dialect == "sqlite" and value is not None):
         raise Unknown("is computed")
-    return value
+    return Numeral(value) if type_.exact and isinstance(value, str) and _IS_NUMBER(value) else value

@@ -97,6 +97,8 @@ class ExactScripts(Scripts):
         if token.kind not in ("word", "symbol") or not (event := lexer.at(_EVENTS)):
             return False
         kind = event.lastgroup
+        if token.word == "SOURCE" and context.dialect not in ("mysql", ""):
+            return False
         if kind == "insert":
             rows.upsert = None
             return False
