@@ -1,77 +1,22 @@
 import asyncio
-import sqlite3
 import traceback
-from contextlib import closing
 from urllib.parse import urlsplit
 
-import duckdb
 import pytest
 
 from ractgraph.errors import RactgraphError
 from ractgraph.loading.extract import extract
 from ractgraph.loading.extract.typed import Landing
 from ractgraph.loading.records import Wanted
-from ractgraph.loading.stage import literal, quoted, staging
-from ractgraph.model.schema import Column, Table
-from ractgraph.settings import Settings
+from ractgraph.loading.stage import literal, quoted
 from ractgraph.sources import ReadOptions, read_schema
 from tests.databases import execute, mariadb_url, postgres_url  # noqa: F401
+from tests.loading.extracting import database, stage, staged, stored, texts  # noqa: F401
 
 # ruff: noqa: F811
 
 NAME = """a "b" %s `c` :d É'"""
 TEXTS = ["", None, "\\.", "\\N", 'a,"b"\r\nc', "\ufeffx ", "😀", "NULL"]
-
-
-@pytest.fixture
-def stage(tmp_path):
-    with staging(Settings(home=tmp_path / "home")) as stage:
-        yield stage
-
-
-@pytest.fixture(params=["postgres", "mariadb", "sqlite", "duckdb"])
-def database(request, tmp_path):
-    """A source, and a way to run a script with standard quotes in it."""
-    if request.param in ("postgres", "mariadb"):
-        url = request.getfixturevalue(f"{request.param}_url")
-        mode = "SET sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES';" * (request.param == "mariadb")
-        return url, lambda script: execute(url, mode + script)
-    path = tmp_path / f"shop.{request.param}"
-
-    def run(script):
-        if request.param == "duckdb":
-            with duckdb.connect(path) as db:
-                return db.execute(script)
-        with closing(sqlite3.connect(path)) as db:
-            return db.executescript(f"PRAGMA journal_mode = wal; {script}")
-
-    return path, run
-
-
-def stored(name, *columns, namespace=None):
-    columns = [Column(name=column) for column in columns]
-    return Table(name=name, namespace=namespace, columns=columns)
-
-
-def staged(stage, source, *tables, **options):
-    """Each table's name in the stage. With no tables, all that the source has."""
-    tables = tables or read_schema(source, options=ReadOptions(samples=False)).tables
-    wanted = [Wanted(t, [c.name for c in t.columns], stage.name("source")) for t in tables]
-    extract(stage, [source], wanted, ReadOptions(**options))
-    return {each.table.name: each.staged for each in wanted}
-
-
-def texts(stage, table):
-    return stage.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {table} ORDER BY ALL")
-
-
-def check_cells(stage, source, run, cases):
-    """A case is a declared type, a value, and the type and text that it has in the stage."""
-    columns = ", ".join(f"c{i} {case[0]}" for i, case in enumerate(cases))
-    run(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({', '.join(c[1] for c in cases)})")
-    table = staged(stage, source)["t"]
-    found = zip(cases, stage.types(table).values(), texts(stage, table)[0], strict=True)
-    assert [(*case[:2], type_, text) for case, type_, text in found] == cases
 
 
 def test_names_and_texts_arrive_as_they_are(stage, database):
@@ -119,101 +64,6 @@ def test_many_batches_lose_no_row(stage, database, monkeypatch):
     values = ", ".join(f"({i}, '{text}')" for i, text in rows)
     run(f"CREATE TABLE t (id int, body text); INSERT INTO t VALUES {values}")
     assert stage.rows(f"FROM {staged(stage, source)['t']} ORDER BY id") == rows
-
-
-def test_postgres_values_whatever_the_servers_settings(stage, postgres_url):
-    for setting in (
-        "DateStyle = 'German'",
-        "TimeZone = 'Asia/Tokyo'",
-        "extra_float_digits = -5",
-        "bytea_output = 'escape'",
-        "IntervalStyle = 'sql_standard'",
-    ):
-        execute(postgres_url, f"ALTER DATABASE {urlsplit(postgres_url).path[1:]} SET {setting}")
-    execute(postgres_url, "CREATE DOMAIN picture AS bytea; CREATE DOMAIN age AS smallint")
-    zoned = "TIMESTAMP WITH TIME ZONE"
-    cases = [
-        ("age", "7", "INTEGER", "7"),
-        ("bigint", str(2**63 - 1), "BIGINT", str(2**63 - 1)),
-        ("numeric", "1.250", "DECIMAL(18,2)", "1.25"),
-        ("numeric", "1e40", "VARCHAR", str(10**40)),
-        ("numeric(5,2)", "'NaN'", "VARCHAR", "NaN"),
-        ("money", "1234.5", "DECIMAL(19,2)", "1234.50"),
-        ("float8", "0.30000000000000004", "DOUBLE", "0.30000000000000004"),
-        ("real", "'-Infinity'", "DOUBLE", "-inf"),
-        ("boolean", "false", "BOOLEAN", "false"),
-        ("char(4)", "'ab'", "VARCHAR", "ab"),
-        ("date", "'2020-01-02'", "DATE", "2020-01-02"),
-        ("date", "'0044-03-15 BC'", "VARCHAR", "0044-03-15 BC"),
-        ("timestamp", "'infinity'", "TIMESTAMP", "infinity"),
-        ("timestamptz", "'2020-01-02 03:04:05.5+02'", zoned, "2020-01-02 01:04:05.5+00"),
-        ("timetz", "'03:04+02'", "VARCHAR", "03:04:00+02"),
-        ("interval", "'1 month 2 hours'", "VARCHAR", "1 mon 02:00:00"),
-        ("picture", "'\\x00ff'", "BLOB", "\\x00\\xFF"),
-        ("bytea", "''", "BLOB", ""),
-        ("bytea", "NULL", "BLOB", None),
-        ("int[]", "'{1,NULL}'", "VARCHAR", "{1,NULL}"),
-        ("jsonb", """'{"a":1}'""", "VARCHAR", '{"a": 1}'),
-    ]
-    check_cells(stage, postgres_url, lambda script: execute(postgres_url, script), cases)
-
-
-def test_mariadb_values_whatever_the_urls_settings(stage, mariadb_url):
-    cases = [
-        ("tinyint(1)", "2", "BIGINT", "2"),
-        ("bigint unsigned", str(2**64 - 1), "HUGEINT", str(2**64 - 1)),
-        ("int(5) zerofill", "42", "BIGINT", "42"),
-        ("decimal(6,2) zerofill", "1.5", "DECIMAL(6,2)", "1.50"),
-        ("decimal(65,30)", "1.5", "DECIMAL(18,1)", "1.5"),
-        ("year", "0", "BIGINT", "0"),
-        ("float", "16777215", "DOUBLE", "16777215.0"),
-        ("float", "0.1", "DOUBLE", "0.1"),
-        ("float(12,2)", "1234.56", "DOUBLE", "1234.56"),
-        ("double", "0.30000000000000004", "DOUBLE", "0.30000000000000004"),
-        ("bit(1)", "1", "BOOLEAN", "true"),
-        ("bit(64)", str(2**64 - 1), "VARCHAR", str(2**64 - 1)),
-        ("date", "'0000-00-00'", "VARCHAR", "0000-00-00"),
-        ("datetime(6)", "'2020-01-02 03:04:05.5'", "TIMESTAMP", "2020-01-02 03:04:05.5"),
-        ("timestamp", "'2020-01-02 03:04:05'", "TIMESTAMP", "2020-01-02 01:04:05"),
-        ("time", "'-01:00:00'", "VARCHAR", "-01:00:00"),
-        ("time", "'838:59:59'", "VARCHAR", "838:59:59"),
-        ("varbinary(4)", "x'00ff'", "BLOB", "\\x00\\xFF"),
-        ("varchar(4) CHARACTER SET latin1", "'€é'", "VARCHAR", "€é"),
-        ("text", "concat('😀', char(0))", "VARCHAR", "😀\0"),
-        ("set('a','b')", "'b,a'", "VARCHAR", "a,b"),
-    ]
-    url = f"{mariadb_url}?charset=latin1&init_command=SET time_zone='-05:00'"
-    check_cells(stage, url, lambda s: execute(mariadb_url, f"SET time_zone = '+02:00'; {s}"), cases)
-
-
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_sqlite_values_of_any_kind(stage, database):
-    cases = [
-        ("int", "'many'", "VARCHAR", "many"),
-        ("int", "1.5", "VARCHAR", "1.5"),
-        ("int", str(2**63 - 1), "BIGINT", str(2**63 - 1)),
-        ("real", "0.30000000000000004", "DOUBLE", "0.30000000000000004"),
-        ("decimal(5,2)", "19.99", "DECIMAL(5,2)", "19.99"),
-        ("boolean", "1", "BOOLEAN", "true"),
-        ("datetime", "1600000000", "VARCHAR", "1600000000"),
-        ("", "x'ff'", "BLOB", "\\xFF"),
-        ("text", "CAST(x'e9' AS text)", "BLOB", "\\xE9"),
-    ]
-    check_cells(stage, *database, cases)
-
-
-@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
-def test_duckdb_values(stage, database):
-    nanoseconds = "2020-01-02 03:04:05.123456789"
-    cases = [
-        ("hugeint", str(10**30), "HUGEINT", str(10**30)),
-        ("float", "0.1", "DOUBLE", "0.1"),
-        ("timestamp_ns", f"'{nanoseconds}'", "VARCHAR", nanoseconds),
-        ("blob", "'\\xFF'", "BLOB", "\\xFF"),
-        ("varchar[]", "['a, b']", "VARCHAR", '["a, b"]'),
-        ("struct(a int)", "{a: 1}", "VARCHAR", '{"a":1}'),
-    ]
-    check_cells(stage, *database, cases)
 
 
 def test_namespaces_are_not_guessed(stage, postgres_url):
@@ -308,7 +158,8 @@ def test_references_are_respelled_where_the_source_ignores_case(stage, mariadb_u
         mariadb_url,
         """CREATE TABLE land (code varchar(4) PRIMARY KEY);
         CREATE TABLE city (land varchar(4) REFERENCES land (code), n int, PRIMARY KEY (land, n));
-        CREATE TABLE address (land varchar(4), n int, FOREIGN KEY (land, n) REFERENCES city (land, n));
+        CREATE TABLE address (land varchar(4), n int,
+            FOREIGN KEY (land, n) REFERENCES city (land, n));
         INSERT INTO land VALUES ('DE'); INSERT INTO city VALUES ('de ', 1);
         SET foreign_key_checks = 0; INSERT INTO address VALUES ('De', 1), ('dE', 2), (NULL, 1)""",
     )
@@ -327,3 +178,14 @@ def test_a_read_that_is_broken_off_ends_its_connection(stage, postgres_url, monk
     with pytest.raises(KeyboardInterrupt):
         staged(stage, postgres_url, stored("t", "id"))
     execute(postgres_url, "SET lock_timeout = '20s'; DROP TABLE t")
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_database_and_a_data_file_give_one_table_each(stage, database, tmp_path):
+    source, run = database
+    run("CREATE TABLE a (id int); INSERT INTO a VALUES (1); CREATE TABLE b AS SELECT 2 AS id")
+    (path := tmp_path / "b.csv").write_text("id,amount\n3,4\n")
+    a, b = read_schema(source).tables[0], read_schema(path).tables[0]
+    wanted = [Wanted(a, ["id"], "a"), Wanted(b, ["id"], "b")]
+    extract(stage, [source, path], wanted, ReadOptions())
+    assert stage.rows("FROM a, b") == [(1, 3)]
