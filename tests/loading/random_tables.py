@@ -104,7 +104,8 @@ def random_row(rng, table, database):
         if column.name == "ahead" or chance < 0.15:
             row[column.name] = None
         elif kind is _ID:
-            row[column.name] = rng.choice([n for n in "1123" if n != row["id"]])
+            there = [str(n) for (n,) in database.run(f'SELECT id FROM "{column.parent[0]}"')]
+            row[column.name] = "99" if chance > 0.92 else rng.choice(sorted(there) or [None])
         else:
             row[column.name] = rng.choice(kind.odd if chance < 0.45 else kind.usual)
     return row
