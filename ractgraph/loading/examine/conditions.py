@@ -37,6 +37,7 @@ _rules = Rules()
 # As `_rules.of`, for functions that take a Condition and not just any Translator.
 _rule: Callable[..., Callable[[Any], Any]] = _rules.of
 _SIGNS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
+_ONE_BYTE = re.compile("latin|ascii|cp125|win125")
 _TEXTS_IN_SQLITE = (*MOMENTS, "uuid", "json")
 
 
@@ -212,6 +213,8 @@ def _size(t: Condition, node: exp.Expr) -> Value | None:
     value, charsets = t(node), {t.field(column).charset for column in node.find_all(exp.Column)}
     if value.kind == "text" and all("utf8" in (charset or "utf8") for charset in charsets):
         return Value(f"strlen({value})", INT)
+    if value.kind == "text" and all(_ONE_BYTE.match(charset or "") for charset in charsets):
+        return Value(f"length({value})", INT)
     return Value(f"octet_length({value})", INT) if value.type.family == "binary" else None
 
 
