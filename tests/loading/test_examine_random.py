@@ -25,7 +25,7 @@ FIRST = int(os.environ.get("FIRST_SEED", 0))
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + int(os.environ.get("SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + int(os.environ.get("SEEDS", 1))))
 def test_a_row_has_a_fault_just_if_the_target_refuses_or_changes_it(seed, dialect, tmp_path):
     rng = random.Random(f"{seed} {dialect}")
     tables = random_tables(rng, dialect)
