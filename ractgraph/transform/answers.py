@@ -69,9 +69,11 @@ def map_table(
     dialect: str = DEFAULT_DIALECT,
     note: str | None = None,
 ) -> Decision:
-    """Say which rows a target table gets: those `where` a condition holds, `distinct` ones, or none.
+    """Say which rows a target table gets: those `where` it says, `distinct` ones, or `none`.
 
-    map_table(graph, "crm.clients", "shop", where="NOT is_test", from_table="customers")
+    `from_table` says of which, where several tables give rows.
+
+        map_table(graph, "crm.clients", "shop", where="NOT is_test", from_table="customers")
     """
     said = answer_of(where=where, via=_keys(via), distinct=distinct, none=none, dialect=dialect)
     uid = graph.read(lambda tx: names.resolve(tx, table, "table")).uid

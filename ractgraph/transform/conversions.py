@@ -16,7 +16,11 @@ from ractgraph.transform.value_maps import proposed, word_for
 
 _LAST_SECOND = 10**11  # past it, a Unix time counts milliseconds
 _NO_DATE = "0000-00-00"  # in MySQL
-_STAND_INS = {"text": "''", "boolean": "FALSE", **dict.fromkeys(NUMBERS, "0")}
+_STAND_INS: dict[str | None, str] = {
+    "text": "''",
+    "boolean": "FALSE",
+    **dict.fromkeys(NUMBERS, "0"),
+}
 _DAY_FIRST = re.compile(r"\d\d?([./-])\d\d?\1\d{4}\b")
 
 
@@ -50,7 +54,7 @@ class Conversions:
         fill, into = self._fill, self._into
         if fill.value and fill.value.mapped:
             return [self.map("--value", "NULL=?")]
-        stand_in = None if fill.follows or into.members else _STAND_INS.get(into.family or "")
+        stand_in = None if fill.follows or into.members else _STAND_INS.get(into.family)
         found = self._commands([f"COALESCE({self._own}, {stand_in})"] if stand_in else [])
         return found + self.filter(f"{self._operand} IS NOT NULL")
 

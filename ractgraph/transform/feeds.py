@@ -84,8 +84,8 @@ class Offers:
             _answer(feeds, decision, self._source)
         if not own and feeds.expression and not self._serves(feeds.sources, origin, origins):
             feeds.expression = None
-            unsaid = {"expr": None, "where": None, "via": (), "values": {}, "otherwise": None}
-            feeds.answer = feeds.answer.model_copy(update=unsaid)
+            rest = feeds.answer.model_dump(include={"orphans", "new_keys", "distinct"})
+            feeds.answer = MapAnswer(**rest)
         return feeds
 
     def _serves(

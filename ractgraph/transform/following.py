@@ -69,7 +69,7 @@ def _without_constants(tree: exp.Expr) -> exp.Expr:
 
 
 def _within(own: Expression, key: Expression) -> Expression:
-    """`NULLIF(parent, 0)` with `parent + 5` gives `CASE WHEN it IS NOT NULL THEN parent + 5 END`."""
+    """`NULLIF(up, 0)` and `up + 5` give `CASE WHEN NULLIF(up, 0) IS NOT NULL THEN up + 5 END`."""
     moved = key.tree.copy()
     for node in moved.find_all(exp.Column):
         for kind, before in (("joined", own.joined), ("inner", own.inner)):

@@ -21,9 +21,11 @@ class Question(BaseModel):
     text: str
     commands: list[str]  # for a POSIX shell; alternatives
     also: list[str] = Field(default_factory=list)  # other columns that are open for the same cause
-    cause: str | None = Field(None, exclude=True)  # the same for questions that are asked as one
+    cause: str | None = Field(
+        default=None, exclude=True
+    )  # the same for questions that are asked as one
     # It only asks whether joined columns are unique, which real rows can show.
-    is_assumption: bool = Field(False, exclude=True)
+    is_assumption: bool = Field(default=False, exclude=True)
 
 
 def once_per_cause(questions: Iterable[Question]) -> list[Question]:
@@ -101,7 +103,7 @@ class Asker:
         return self._ask(text, ["--expr", example])
 
     def tie(self, origin: TableRef, column: ColumnRef, paths: list[Path]) -> Question:
-        routes = [" then ".join(map(_key, path)) or "staying in the same row" for path in paths]
+        routes = [" then ".join(map(key_of, path)) or "staying in the same row" for path in paths]
         text = f"{column.label} can be reached by {listed(routes, 'or')}. Which is meant?"
         question = self._ask(text, cause=f"{self._target.table.uid} by {routes}")
         question.commands[:0] = [self._taking(origin, column, path) for path in paths]
@@ -188,7 +190,7 @@ class Asker:
         return self._map(*kept, *repeated("--via", via))
 
     def _combined(self, columns: Sequence[ColumnRef]) -> str:
-        names = ", ".join(map(_name, columns))
+        names = ", ".join(map(name_of, columns))
         if len(columns) == 1:
             return names
         is_text = self._target.column.parsed_type.family in ("text", None)

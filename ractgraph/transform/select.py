@@ -66,7 +66,7 @@ def _about(part: TablePlan, source: str, writer: Writer) -> Iterator[str]:
         )
     lines += (f"CONFLICT: {conflict.text}." for conflict in part.filter_conflicts(writer.name))
     yield from map(writer.comment, lines)
-    for question in (part.question, part.where and part.where.question):
+    for question in (part.question, part.where.question if part.where else None):
         yield from _asked(question, writer, "")
 
 
