@@ -18,6 +18,10 @@ from .export.lists import export_decisions as export_decisions
 from .export.lists import export_matches as export_matches
 from .export.lists import export_tables as export_tables
 from .export.report import export_report as export_report
+from .loading.report import LoadRefused as LoadRefused
+from .loading.run import check as check
+from .loading.run import list_loads as list_loads
+from .loading.run import load as load
 from .model.answers import KeyAnswer as KeyAnswer
 from .model.answers import MapAnswer as MapAnswer
 from .model.answers import UniqueAnswer as UniqueAnswer

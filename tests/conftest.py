@@ -26,6 +26,7 @@ def isolation(tmp_path_factory):
     """Hides the developer's variables and ractgraph.toml from this process and its children."""
     kept = os.environ.get("RACTGRAPH_TEST_HOME")
     home = Path(kept).expanduser().absolute() if kept else tmp_path_factory.mktemp("home")
+    home /= os.environ.get("PYTEST_XDIST_WORKER", "")  # each empties a database of its own
     own = Settings()
     if home.resolve() == own.home.resolve():
         pytest.exit("The tests empty their database: RACTGRAPH_TEST_HOME can't be your own home.")

@@ -12,6 +12,7 @@ from ractgraph.cli import (
     importing,
     keys,
     library,
+    loading,
     mapping,
     matching,
     review,
@@ -21,13 +22,15 @@ from ractgraph.cli.output import say
 from ractgraph.errors import RactgraphError
 
 app = typer.Typer(
-    help="Match the columns of database schemas, review the matches in Neo4j, and export SQL.",
+    help="Match the columns of database schemas, review the matches in Neo4j, and load the rows.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (matching, schemas, keys, browse, review, library, exports, importing, mapping, db):
+for module in (
+    matching, schemas, keys, browse, review, library, exports, importing, mapping, loading, db
+):  # fmt: skip
     app.add_typer(module.commands)
 
 

@@ -40,6 +40,7 @@ class Fault:
     key: ForeignKey | None = None  # an orphan's, as the stored schema spells it
     against_held: bool = False  # a duplicate of a row that is in the target already
     allowed: list[str] = field(default_factory=list)  # what an enum or a CHECK's list takes
+    condition: str | None = None  # a CHECK's
 
 
 @dataclass

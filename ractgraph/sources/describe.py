@@ -3,6 +3,7 @@
 import re
 import secrets
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -32,25 +33,39 @@ class _Sampled(NamedTuple):
 
 def describe(draft: Draft, key: bytes, options: ReadOptions | None = None) -> Table:
     """The draft's table with samples, masking and profiles. `key` has at most 32 bytes."""
+
+    def described(column: Column, found: _Sampled, shown: set[str]) -> Column:
+        if not found.values or found.known_as == "secret":
+            unchanged = found.known_as == column.masked
+            return column if unchanged else column.model_copy(update={"masked": found.known_as})
+        return _with_samples(column, found, shown, key)
+
+    columns = [described(*each) for each in _judged(draft, options)]
+    return draft.table.model_copy(update={"columns": columns})
+
+
+def readable(draft: Draft, options: ReadOptions) -> dict[str, set[str] | None]:
+    """By column, the values that may be shown. None: it holds secrets, whose shapes may not be."""
+    judged = _judged(draft, options)
+    return {c.name: None if found.known_as == "secret" else shown for c, found, shown in judged}
+
+
+def _judged(
+    draft: Draft, options: ReadOptions | None
+) -> Iterator[tuple[Column, _Sampled, set[str]]]:
     table, masker = draft.table, TableMasker(draft)
     sampled = [_sampled(c, draft.values.get(c.name) or [], masker) for c in table.columns]
     harmless = cache(
         lambda: Harmless(table, masker.is_of_people or any(s.known_as for s in sampled))
     )
-
-    def described(column: Column, found: _Sampled) -> Column:
-        if not found.values or found.known_as == "secret":
-            unchanged = found.known_as == column.masked
-            return column if unchanged else column.model_copy(update={"masked": found.known_as})
-        if options and options.allows(table.namespace, table.name, column.name):
-            shown = _without_secrets(set(found.values))
-        else:
-            shown = (
-                set() if found.known_as else harmless().values(column, found.values, found.reading)
-            )
-        return _with_samples(column, found, shown, key)
-
-    return table.model_copy(update={"columns": list(map(described, table.columns, sampled))})
+    for column, found in zip(table.columns, sampled, strict=True):
+        shown: set[str] = set()
+        if found.values and found.known_as != "secret":
+            if options and options.allows(table.namespace, table.name, column.name):
+                shown = _without_secrets(set(found.values))
+            elif not found.known_as:
+                shown = harmless().values(column, found.values, found.reading)
+        yield column, found, shown
 
 
 def sketch_key(home: Path) -> bytes:

@@ -18,6 +18,12 @@ def origin_of(sources: Iterable[Source]) -> str:
     return _SEPARATOR.join(sorted(set(map(_origin, sources))))
 
 
+def sources_of(origin: str) -> list[str]:
+    """To read it again. Data frames are gone, and give nothing."""
+    parts = origin.split(_SEPARATOR)
+    return [] if _FRAMES in parts else list(filter(None, parts))
+
+
 def continues(old: str, new: str) -> bool:
     """Whether `new` still reads all that `old` did, however it is spelled. It may read more."""
     places = _places(new)

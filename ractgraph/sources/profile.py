@@ -100,6 +100,11 @@ def make_profile(
     )
 
 
+def shape_of(value: str) -> str:
+    """`Ada King` gives `Aa Aa`."""
+    return _measure(value.replace("\0", "*").translate(_CLASSES))[0] if value else ""
+
+
 def _octave(number: float) -> tuple[float, float]:
     """The powers of two on both sides: 81,234 lies between 65,536 and 131,072."""
     near = math.copysign(2.0 ** (math.frexp(number)[1] - 1), number) if number else 0.0

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.model.schema import make_uid
 from ractgraph.transform.index import TableRef
 
@@ -29,6 +30,10 @@ def command(*words: str) -> str:
 
 def repeated(flag: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
+
+
+def dialect_flags(dialect: str) -> list[str]:
+    return ["--dialect", dialect] * (dialect != DEFAULT_DIALECT)
 
 
 def listed(words: list[str], last: str = "and") -> str:

@@ -4,22 +4,31 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
+from sqlglot import exp
+
 from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.model.types import NUMBERS
 from ractgraph.transform.casts import portable_type
-from ractgraph.transform.commands import repeated
+from ractgraph.transform.commands import dialect_flags, repeated
 from ractgraph.transform.fills import Fill
+from ractgraph.transform.filters import with_filter
 from ractgraph.transform.parts import TablePlan
 from ractgraph.transform.questions import name_of
 from ractgraph.transform.translation import type_of
-from ractgraph.transform.value_maps import proposed, word_for
+from ractgraph.transform.value_maps import constant, proposed, word_for
 
 _LAST_SECOND = 10**11  # past it, a Unix time counts milliseconds
 _NO_DATE = "0000-00-00"  # in MySQL
 _STAND_INS: dict[str | None, str] = {
-    "text": "''",
-    "boolean": "FALSE",
-    **dict.fromkeys(NUMBERS, "0"),
+    "text": "''", "boolean": "FALSE", "date": "CURRENT_DATE", "timestamp": "CURRENT_TIMESTAMP",
+    "json": "'{}'", **dict.fromkeys(NUMBERS, "0"),
+}  # fmt: skip
+_FORMS: dict[str | None, str] = {
+    "integer": "^-?[0-9]+$",
+    **dict.fromkeys(("decimal", "float"), "^-?[0-9]+([.][0-9]+)?$"),
+    **dict.fromkeys(
+        ("date", "timestamp"), "^[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+    ),
 }
 _DAY_FIRST = re.compile(r"\d\d?([./-])\d\d?\1\d{4}\b")
 
@@ -50,44 +59,100 @@ class Conversions:
         rounds = own and into.exact and (own.family == "float" or own.scale > into.scale)
         return self.for_type() if rounds else []
 
+    def for_range(self) -> list[str]:
+        into = self._into
+        if not into.exact or into.width == math.inf:
+            return []
+        top = 2**into.bits if into.bits else 10 ** int(into.width)
+        low = f">= {-top * into.signed}" if into.bits or not into.signed else f"> {-top}"
+        return self._only_where(f"{self.operand} {low} AND {self.operand} < {top}")
+
     def for_nulls(self) -> list[str]:
-        fill, into = self._fill, self._into
+        fill = self._fill
         if fill.value and fill.value.mapped:
-            return [self.map("--value", "NULL=?")]
-        stand_in = None if fill.follows or into.members else _STAND_INS.get(into.family)
-        found = self._commands([f"COALESCE({self._own}, {stand_in})"] if stand_in else [])
-        return found + self.filter(f"{self._operand} IS NOT NULL")
+            return [
+                self.map(
+                    "--value", f"NULL={word_for(next(filter(None, fill.value.mapped.results), ''))}"
+                )
+            ]
+        found = self._commands(f"COALESCE({self._own}, {sql})" for sql in self._stand_ins([]))
+        found += self._filter(f"{self.operand} IS NOT NULL")
+        return found + [self.map("--none")] * fill.target.column.has_default
+
+    def for_unfilled(self, allowed: list[str]) -> list[str]:
+        target = self._fill.target
+        if target.table.is_unique([target.name]) and self._into.whole and not self._is_reference:
+            return [self.map("--new-keys")]
+        return [self.map("--expr", sql) for sql in self._stand_ins(allowed) or ["VALUE"]]
 
     def for_no_parent(self, value: str) -> list[str]:
         """Where 0 or an empty text stands for NULL."""
-        return self._commands([f"NULLIF({self._own}, {value or repr('')})"])
+        is_text = self._fill.value and type_of(self._fill.value).family == "text"
+        return self._commands([f"NULLIF({self._own}, {_quoted(value) if is_text else value or 0})"])
 
-    def for_values(self, values: list[str], choices: dict[str, str]) -> list[str]:
-        """A value map. Where a value may not be shown, leave it out of `values`."""
-        pairs = proposed(values, choices) or ["FROM=TO"]
-        others = ["NULL"] * self._fill.target.nullable + [*map(word_for, choices.values())]
-        found = [self.map(*repeated("--value", pairs))]
-        if self._fill.value and self._fill.value.mapped:
-            found.append(self.map("--otherwise", next(iter(others), "TO")))
-        return found
-
-    def filter(self, condition: str) -> list[str]:
-        """The table's filter so far, and this condition."""
-        where = self._part.where and self._part.where.value
-        dialect = self._given.dialect if self._given else DEFAULT_DIALECT
-        if not self._own or (where and where.dialect != dialect):
+    def for_misfits(self, values: list[str] | None) -> list[str]:
+        """To do without the values that can't be converted. `values` are all of them, if known."""
+        if len(self._fill.reads) != 1 or not self._is_postgres:
             return []
-        condition = f"({where.text}) AND {condition}" if where else condition
-        via = self._part.feeds.answer.via or self._fill.feeds.answer.via
-        flags = "--where", condition, *repeated("--via", via), *_dialect_flags(dialect)
-        return [self._part.scope.map(self._part.target.uid, *flags)]
+        column = self._fill.reads[0][1]
+        text = name_of(column)
+        text = text if column.column.parsed_type.family == "text" else f"CAST({text} AS TEXT)"
+        if values:
+            return self._only_where(f"{text} NOT IN ({', '.join(map(_quoted, values))})", text)
+        form = _FORMS.get("integer" if self._into.whole else self._into.family)
+        return self._only_where(f"{text} ~ '{form}'", text) if form else []
+
+    def for_taken(self, values: list[str] | None) -> list[str]:
+        """For keys that the target has already."""
+        found = []
+        if self._into.family == "text" and values:
+            known = ", ".join(map(_quoted, values))
+            found = self._filter(f"({self._text} IS NULL OR {self._text} NOT IN ({known}))")
+        elif values and all(map(str.isdecimal, values)) and not self._fill.follows:
+            found = self._filter(f"COALESCE({self._own} NOT IN ({', '.join(values)}), TRUE)")
+        return found or self._filter(f"{self.operand} NOT IN (VALUE)")
+
+    def for_values(
+        self, values: list[str], choices: dict[str, str], is_whole: bool = True
+    ) -> list[str]:
+        """A value map for `values`. If some may not be shown, they are not whole."""
+        others = ["NULL"] * self._fill.target.nullable + [*map(word_for, choices.values())]
+        mapped = self._fill.value and self._fill.value.mapped
+        others += map(word_for, mapped.results if mapped else ())
+        otherwise = ["--otherwise", next(iter(others), "TO")]
+        pairs = repeated("--value", proposed(values, choices) or ["FROM=TO"])
+        found = [self.map(*pairs, *otherwise * (not is_whole and not mapped))]
+        return found + [self.map(*otherwise)] * bool(mapped)
 
     def map(self, *answer: str) -> str:
         return self._part.scope.map(self._fill.target.uid, *answer)
 
     @property
-    def _operand(self) -> str:
-        return f"({self._own})" if self._given and not self._given.only_column else str(self._own)
+    def operand(self) -> str:
+        """The value as the source has it, to stand in a longer expression."""
+        is_bare = not self._given or self._given.only_column
+        return (self._own or "NULL") if is_bare else f"({self._own})"
+
+    @property
+    def _is_reference(self) -> bool:
+        target = self._fill.target
+        return any(target.name in key.columns for key in target.table.table.foreign_keys)
+
+    def _stand_ins(self, allowed: list[str]) -> list[str]:
+        """For a value that is missing."""
+        if choices := allowed or sorted(self._into.members):
+            return [constant(choices[0], self._into).sql(DEFAULT_DIALECT)]
+        return [] if self._is_reference else list(filter(None, [_STAND_INS.get(self._into.family)]))
+
+    def _only_where(self, condition: str, subject: str | None = None) -> list[str]:
+        """NULL for the other rows, or else no row."""
+        emptied = [f"CASE WHEN {condition} THEN {self._own} END"] * self._fill.target.nullable
+        is_null = f"{subject or self.operand} IS NULL"
+        return self._commands(emptied) + self._filter(f"({is_null} OR {condition})")
+
+    def _filter(self, condition: str) -> list[str]:
+        answer = self._fill.feeds.answer
+        return with_filter(self._part, condition, answer.dialect, answer.via) if self._own else []
 
     @property
     def _text(self) -> str:
@@ -96,7 +161,7 @@ class Conversions:
 
     def _conversions(self, values: list[str]) -> Iterator[str]:
         assert self._fill.value
-        own, into, operand = type_of(self._fill.value), self._into, self._operand
+        own, into, operand = type_of(self._fill.value), self._into, self.operand
         is_moment, text = into.family in ("date", "timestamp"), f"NULLIF(TRIM({self._text}), '')"
         if any(value.startswith(_NO_DATE) for value in values):
             moment = f"CAST({self._own} AS {'DATE' if own.family == 'date' else 'TIMESTAMP'})"
@@ -125,7 +190,7 @@ class Conversions:
         profile = self._source and self._source.column.profile
         sizes = [float(v) for v in values if v.isdecimal()] + [(profile and profile.maximum) or 0]
         unit = " / 1000.0" if max(sizes) > _LAST_SECOND else ""
-        for seconds in [f"NULLIF({self._own}, 0)"] * self._fill.target.nullable + [self._operand]:
+        for seconds in [f"NULLIF({self._own}, 0)"] * self._fill.target.nullable + [self.operand]:
             moment = f"TO_TIMESTAMP({seconds}{unit})" + " AT TIME ZONE 'UTC'" * (
                 not self._into.zoned
             )
@@ -147,9 +212,9 @@ class Conversions:
         if not (self._is_plain and self._own):
             return []
         answer = self._fill.feeds.answer
-        kept = *repeated("--via", answer.via), *_dialect_flags(answer.dialect)
+        kept = *repeated("--via", answer.via), *dialect_flags(answer.dialect)
         return [self.map("--expr", expression, *kept) for expression in expressions]
 
 
-def _dialect_flags(dialect: str) -> list[str]:
-    return ["--dialect", dialect] * (dialect != DEFAULT_DIALECT)
+def _quoted(value: str) -> str:
+    return exp.Literal.string(value).sql(DEFAULT_DIALECT)

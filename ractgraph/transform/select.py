@@ -86,8 +86,9 @@ def _asked(question: Question | None, writer: Writer, indent: str) -> Iterator[s
 class Select:
     """Ask for the values first: each adds the joins that it needs."""
 
-    def __init__(self, plan: TablePlan, site: Site) -> None:
+    def __init__(self, plan: TablePlan, site: Site, filtered: bool = True) -> None:
         self.plan, self.site, self.writer = plan, site, site.writer
+        self._where = plan.where if filtered else None
         self.aliases: dict[Path, str] = {}
         self.unknown: list[exp.Expr] = []  # calls of functions that may be aggregates or give sets
         # No name inside a person's subquery may hide a table that we join. In DuckDB, columns do.
@@ -133,7 +134,7 @@ class Select:
     def _lines(
         self, items: Sequence[Item], conditions: Sequence[str], distinct: bool
     ) -> Iterator[str]:
-        writer, origin, where = self.writer, self.plan.anchor.table, self.plan.where
+        writer, origin, where = self.writer, self.plan.anchor.table, self._where
         yield "SELECT DISTINCT" if distinct else "SELECT"
         for place, (name, sql, fill) in enumerate(items, 1):
             yield from _asked(fill.question if fill else None, writer, "  ")
@@ -181,7 +182,7 @@ class Select:
             # A window is barred from WHERE and from aggregates, as a set is from COALESCE.
             single = exp.Coalesce(this=call.copy(), expressions=[exp.Null()])
             tree = single if call is tree else call.replace(single).root()
-        return tree
+        return self.site.computed(value, tree)
 
     def _mapped(self, fill: Fill, own: str) -> str:
         """`CASE code WHEN 'A' THEN 1 ELSE CASE WHEN code IS NULL THEN NULL WHEN ... END END`."""

@@ -8,6 +8,7 @@ from sqlglot import exp
 from ractgraph.errors import RactgraphError
 from ractgraph.transform.casts import portable_type
 from ractgraph.transform.dialects import Writer
+from ractgraph.transform.expressions import Expression
 from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import ColumnRef, KeyRef, TableRef
 from ractgraph.transform.plan import Plan
@@ -42,6 +43,10 @@ class Site:
     def highest(self, key: ColumnRef) -> str | None:
         """SQL for the key's highest value before the load, or 0."""
         return None
+
+    def computed(self, value: Expression, tree: exp.Expr) -> exp.Expr:
+        """`tree` is the value in the dialect of the site."""
+        return tree
 
     def fit(self, fill: Fill, value: exp.Expr) -> exp.Expr:
         if fill.value is None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ractgraph.transform.plan import make_plan
 from tests.transform.builders import (
     answered,
     crm,
@@ -48,13 +49,13 @@ def test_a_second_accepted_table_is_named_and_asked_about(link):
     source = schema("s", a=f"id pk, {link}", b="id pk")
     known = mapping(source, schema("t", z="id pk"), "a.id z.id", decisions=pairs)
     assert "s.b is paired with this table too" in selects(known)[0]
-    assert [origin(answered(known, c)) for c in question(known).commands] == ["a", "b"]
+    assert [origins(answered(known, c)) for c in question(known).commands] == ["a", "b", "ab"]
 
 
 def test_accepted_tables_that_tie_can_be_told_apart():
     pairs = [decided(f"s.{table}", "t.z") for table in "abc"]
     known = mapping(schema("s", a="x", b="x", c="x"), schema("t", z="x"), decisions=pairs)
-    assert [origin(answered(known, c)) for c in question(known).commands] == [*"abc"]
+    assert [origins(answered(known, c)) for c in question(known).commands] == [*"abc", "abc"]
 
 
 @pytest.mark.parametrize(
@@ -81,3 +82,7 @@ def test_a_change_of_the_from_table_is_told_only_when_there_is_one(caplog):
     assert not caplog.text
     with_expr(known, "sales.total", "cities.id")
     assert "FROM table of crm.sales from shop.orders to shop.cities" in caplog.text
+
+
+def origins(known):
+    return "".join(part.anchor.table.label for part in make_plan(known).tables)

@@ -129,6 +129,7 @@ def _check(target: Target, loaded: Loaded, check: str) -> None:
         unsure = f"coalesce({' OR '.join(condition.unsure) or 'false'}, false)"
         broken = f"(FROM {rows} WHERE NOT CAST(({condition.sql}) AS BOOLEAN) AND NOT {unsure})"
         if fault := loaded.report("check", fields, f"against CHECK ({check})", broken):
+            fault.condition = check
             alone = loaded.definition.table.model_copy(update={"checks": [check]})
             fault.allowed = allowed_values(alone, fields[0].column) if len(fields) == 1 else []
         if condition.unsure and loaded.stage.count(f"{rows} WHERE {unsure}"):

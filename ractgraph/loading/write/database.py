@@ -179,6 +179,10 @@ def label(table: Table) -> str:
     return table.name if plain else f"{table.namespace}.{table.name}"
 
 
+def is_about_rights(obstacle: str) -> bool:
+    return "this user" in obstacle.lower()
+
+
 def listed(columns: Iterable[str]) -> str:
     return ", ".join(map(quoted, columns))
 

@@ -36,6 +36,7 @@ _FRACTIONAL = (exp.Avg, exp.Median, exp.Stddev, exp.Sqrt, exp.Pow, exp.Exp, exp.
 class Translation(NamedTuple):
     tree: exp.Expr
     doubt: str | None = None  # why its value may differ
+    is_possible: bool = True
 
 
 def translate(
@@ -62,7 +63,7 @@ def translate(
     try:
         writer_for(dialect).sql(typed)
     except RactgraphError:
-        return Translation(exp.Null(), f"it is NULL, as {dialect} can't express it")
+        return Translation(exp.Null(), f"it is NULL, as {dialect} can't express it", False)
     return Translation(typed, doubt)
 
 
