@@ -113,6 +113,8 @@ def _show_report(report: "CheckReport") -> None:
         examples = f" Such as {', '.join(each.examples)}." if each.examples else ""
         subject = ", ".join(each.columns) or each.table
         show_advice(f"{subject} ({each.kind}{rows}): {each.text}{examples}", each.commands)
+    if any("<" in example for each in report.findings for example in each.examples):
+        show("A value in < > is masked. --allow TABLE.COLUMN shows those of a source column.")
 
 
 def _rows(report: "CheckReport") -> str:

@@ -17,7 +17,7 @@ _EMPTY = (
     "0000-00-00",
     "0000-00-00 00:00:00",
 )  # these stand for no value, and tell nothing
-_LONGEST = 80
+_SHORT, _LONGEST = 2, 80
 _ENOUGH_REPEATS = 5  # masking asks whether many rows share a value
 
 
@@ -27,12 +27,17 @@ class Masker:
     def __init__(self, site: Staged, options: ReadOptions) -> None:
         self._site, self._options = site, options
 
-    def shown(self, sources: Iterable[ColumnRef], values: Iterable[str | None]) -> set[str] | None:
-        """None for a secret."""
+    def shown(
+        self, sources: Iterable[ColumnRef], values: Iterable[str | None], labels: Iterable[str] = ()
+    ) -> set[str] | None:
+        """None for a secret. `labels` are those of a lookup table."""
         found = {value for value in values if value is not None}
         empty = found.intersection(_EMPTY)
+        # A short code or a known label names nobody, however few rows have it.
+        folded = {label.casefold() for label in labels}
+        usual = {value for value in found if len(value) <= _SHORT or value.casefold() in folded}
         for column in dict.fromkeys(sources):
-            if (own := self._readable(column, found)) is None:
+            if (own := self._readable(column, found, usual)) is None:
                 return None
             found &= own
         return found | empty
@@ -52,7 +57,7 @@ class Masker:
 
         return list(map(spell, values))
 
-    def _readable(self, column: ColumnRef, values: set[str]) -> set[str] | None:
+    def _readable(self, column: ColumnRef, values: set[str], usual: set[str]) -> set[str] | None:
         wanted, stage = self._site.wanted[column.table], self._site.stage
         if column.column.masked == "secret":
             return None
@@ -65,6 +70,7 @@ class Masker:
             [[*values, ""]],
         ).fetchall()
         repeats = dict.fromkeys(values, 1) | {v: min(n, _ENOUGH_REPEATS) for v, n in counts}
+        repeats |= dict.fromkeys(usual, _ENOUGH_REPEATS)
         own = sample[column.name]
         own += [value for value, times in repeats.items() for _ in range(times - own.count(value))]
         found = readable(Draft(column.table.table, sample), self._options)[column.name]

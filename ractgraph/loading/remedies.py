@@ -65,7 +65,7 @@ class Remedies:
     def for_values(self, part: TablePlan, fill: Fill, values: list[str]) -> list[str]:
         allowed = self._site.target.allowed(part.target.table, fill.target.name)
         choices = dict(zip(allowed, allowed, strict=True)) or self._lookup(fill.target)
-        shown = (self._masker.shown(sources_of([fill]), values) or set()).union(choices)
+        shown = (self._masker.shown(sources_of([fill]), values, choices) or set()).union(allowed)
         known = [value for value in values if value in shown]
         return Conversions(part, fill).for_values(known, choices, is_whole=known == values)
 
@@ -76,10 +76,12 @@ class Remedies:
             fill.target.nullable,
         )
         found = [c for v in ("0", "") if v in values and nullable for c in ready.for_no_parent(v)]
-        if values and self._lookup(fill.target):
-            found += self.for_values(part, fill, self._all_values(part, fill))
         actions = ["null"] * nullable + ["drop"]
-        return found + [scope.map(fill.target.uid, "--orphans", action) for action in actions]
+        found += (scope.map(fill.target.uid, "--orphans", action) for action in actions)
+        if not (values and self._lookup(fill.target)):
+            return found
+        maps = self.for_values(part, fill, self._all_values(part, fill))
+        return found + maps[-1:]
 
     def _for_duplicates(self, fault: Fault, part: TablePlan, fills: list[Fill]) -> list[str]:
         site, table, key = self._site, part.target, fills[0].target
@@ -93,10 +95,7 @@ class Remedies:
                 []
             )
         if fault.against_held:
-            values = [row[0] for row in fault.examples if row[0] is not None]
-            shown = self._masker.shown(sources_of(fills), values) or set()
-            is_known = len(fills) == 1 and shown.issuperset(values)
-            return found + Conversions(part, fills[0]).for_taken(values if is_known else None)
+            return found + self._without_taken(fault, part, fills)
         rows = site.relation(site.steps.final(table))
         names = ", ".join(quoted(fill.target.name) for fill in fills)
         given = " AND ".join(f"{quoted(fill.target.name)} IS NOT NULL" for fill in fills)
@@ -109,6 +108,19 @@ class Remedies:
         if total - whole < fault.count:
             found += only_first(part, fills, ignoring_case=total - keys < fault.count)
         return found
+
+    def _without_taken(self, fault: Fault, part: TablePlan, fills: list[Fill]) -> list[str]:
+        """A filter for the keys that the target has. A masked one is for a person to fill in."""
+        if any(
+            fill.follows or fill.numbers or not fill.value or fill.value.mapped for fill in fills
+        ):
+            return []
+        tests = []
+        for fill, *values in zip(fills, *fault.examples, strict=True):
+            shown, ready = self._masker.shown(sources_of([fill]), values), Conversions(part, fill)
+            tests.append([ready.equals(v if v in (shown or ()) else "VALUE") for v in values])
+        taken = " OR ".join(dict.fromkeys(" AND ".join(row) for row in zip(*tests, strict=True)))
+        return with_filter(part, f"({taken}) IS NOT TRUE")
 
     def _all_values(self, part: TablePlan, fill: Fill) -> list[str]:
         assert fill.value

@@ -8,7 +8,7 @@ from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.answers import MapAnswer
 from ractgraph.model.records import Decision, Mapping, standing
 from ractgraph.model.schema import make_uid, split_uid
-from ractgraph.transform.checking import check_outcome, checked_answer
+from ractgraph.transform.checking import check_kind, check_outcome, checked_answer
 from ractgraph.transform.commands import command, listed
 from ractgraph.transform.expressions import read_expression
 from ractgraph.transform.feeds import reaching
@@ -35,6 +35,7 @@ def answers_for(
     made: list[Decision] = []
     for uid in uids:
         before = make_plan(_with(mapping, made), uid)
+        check_kind(before, uid, said or MapAnswer())
         own, origin = held.get(uid, {}), _origin(before, uid, said, from_table)
         if origin:
             own = {end: d for end, d in own.items() if end == origin.uid}

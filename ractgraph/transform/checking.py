@@ -13,19 +13,24 @@ from ractgraph.transform.index import ColumnRef, Index, TableRef
 from ractgraph.transform.parts import TablePlan
 from ractgraph.transform.plan import Plan
 from ractgraph.transform.translation import type_of
-from ractgraph.transform.value_maps import is_of, tidied, value_of
+from ractgraph.transform.value_maps import UNKNOWN, is_of, tidied, value_of
 
 log = logging.getLogger(__name__)
 
 
-def checked_answer(plan: Plan, uid: str, said: MapAnswer, home: TableRef | None) -> MapAnswer:
-    """With every name in full. A bare name is looked for in `home` first."""
+def check_kind(plan: Plan, uid: str, said: MapAnswer) -> None:
+    """A column and a table each have their own rules."""
     column = plan.target.columns.get(uid)
     of_column = said.expr is not None or said.values or said.orphans or said.new_keys
     if column and (said.where is not None or said.distinct):
         raise RactgraphError(f"--where and --distinct are about rows. Name {column.table.uid}.")
     if not column and (of_column or said.otherwise is not None):
         raise RactgraphError(f"{uid} is a table. Name the column to fill.")
+
+
+def checked_answer(plan: Plan, uid: str, said: MapAnswer, home: TableRef | None) -> MapAnswer:
+    """With every name in full. A bare name is looked for in `home` first."""
+    check_kind(plan, uid, said)
     via = tuple(_key(plan.source, typed) for typed in said.via)
     answer = said.model_copy(update={"via": via, "values": tidied(said.values)})
     for name in ("expr", "where"):
@@ -35,7 +40,7 @@ def checked_answer(plan: Plan, uid: str, said: MapAnswer, home: TableRef | None)
             setattr(answer, name, value.text)
             if name == "where":
                 _check_condition(value)
-    if column:
+    if column := plan.target.columns.get(uid):
         _check_keys(column, said, plan.target)
         _check_new_values(column, said)
     return answer
@@ -45,7 +50,7 @@ def check_outcome(plan: Plan, uid: str, origin: TableRef | None, said: MapAnswer
     """Of the plan that has the answer. What it leaves open is a warning."""
     column = plan.target.columns.get(uid)
     for part in plan.parts[plan.target.table_of(uid)]:
-        if origin not in (None, part.anchor.table):
+        if origin and part.anchor.table is not plan.source.tables[origin.uid]:
             continue
         if column:
             _check_fill(part, part.row[column.name], said)
@@ -113,6 +118,8 @@ def _check_new_values(column: ColumnRef, said: MapAnswer) -> None:
     words = [*said.values.values(), *([] if said.otherwise is None else [said.otherwise])]
     allowed = allowed_values(column.table.table, column.column) if words else []
     for word in words:
+        if word == UNKNOWN:
+            raise RactgraphError(f"Put a value in place of the {UNKNOWN}, or quote it: \"'?'\".")
         if (new := value_of(word)) is None and not column.nullable:
             raise RactgraphError(f"{column.uid} takes no NULL. Leave such rows out with --where.")
         if not is_of(new, type_):

@@ -15,7 +15,7 @@ from ractgraph.transform.filters import with_filter
 from ractgraph.transform.parts import TablePlan
 from ractgraph.transform.questions import name_of
 from ractgraph.transform.translation import type_of
-from ractgraph.transform.value_maps import constant, proposed, word_for
+from ractgraph.transform.value_maps import UNKNOWN, constant, proposed, word_for
 
 _LAST_SECOND = 10**11  # past it, a Unix time counts milliseconds
 _NO_DATE = "0000-00-00"  # in MySQL
@@ -95,6 +95,8 @@ class Conversions:
         if len(self._fill.reads) != 1 or not self._is_postgres:
             return []
         column = self._fill.reads[0][1]
+        if column.column.parsed_type.family in NUMBERS:  # then all of its values are alike
+            return []
         text = name_of(column)
         text = text if column.column.parsed_type.family == "text" else f"CAST({text} AS TEXT)"
         if values:
@@ -102,27 +104,30 @@ class Conversions:
         form = _FORMS.get("integer" if self._into.whole else self._into.family)
         return self._only_where(f"{text} ~ '{form}'", text) if form else []
 
-    def for_taken(self, values: list[str] | None) -> list[str]:
-        """For keys that the target has already."""
-        found = []
-        if self._into.family == "text" and values:
-            known = ", ".join(map(_quoted, values))
-            found = self._filter(f"({self._text} IS NULL OR {self._text} NOT IN ({known}))")
-        elif values and all(map(str.isdecimal, values)) and not self._fill.follows:
-            found = self._filter(f"COALESCE({self._own} NOT IN ({', '.join(values)}), TRUE)")
-        return found or self._filter(f"{self.operand} NOT IN (VALUE)")
-
     def for_values(
         self, values: list[str], choices: dict[str, str], is_whole: bool = True
     ) -> list[str]:
-        """A value map for `values`. If some may not be shown, they are not whole."""
-        others = ["NULL"] * self._fill.target.nullable + [*map(word_for, choices.values())]
+        """A value map for `values`. If some may not be shown, they are not whole.
+
+        Where a person has to fill the map in, one that needs nothing more comes before it.
+        """
         mapped = self._fill.value and self._fill.value.mapped
+        pairs = proposed(values, choices)
+        sure = [pair for pair in pairs if not pair.endswith(f"={UNKNOWN}")]
+        whole = self.map(*repeated("--value", pairs + ["FROM=TO"] * (not (is_whole and pairs))))
+        if is_whole and pairs and sure == pairs:
+            return [whole]
+        others = ["NULL"] * self._fill.target.nullable + [*map(word_for, choices.values())]
         others += map(word_for, mapped.results if mapped else ())
-        otherwise = ["--otherwise", next(iter(others), "TO")]
-        pairs = repeated("--value", proposed(values, choices) or ["FROM=TO"])
-        found = [self.map(*pairs, *otherwise * (not is_whole and not mapped))]
-        return found + [self.map(*otherwise)] * bool(mapped)
+        if not (others and (sure or mapped)):
+            return [whole]
+        return [self.map(*repeated("--value", sure), "--otherwise", others[0]), whole]
+
+    def equals(self, value: str) -> str:
+        """The condition that the source has this value."""
+        is_integer = self._fill.value and type_of(self._fill.value).family == "integer"
+        is_number = is_integer and value.isdecimal()
+        return f"{self.operand} = {value}" if is_number else f"{self._text} = {_quoted(value)}"
 
     def map(self, *answer: str) -> str:
         return self._part.scope.map(self._fill.target.uid, *answer)

@@ -6,6 +6,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ractgraph.errors import RactgraphError
+from ractgraph.model.schema import ForeignKey
 from ractgraph.model.types import MOMENTS, NUMBERS, ColumnType
 from ractgraph.transform.dialects import Writer
 from ractgraph.transform.fills import Fill
@@ -31,9 +32,9 @@ _OPENINGS = {
     "oracle": ["SET TRANSACTION READ WRITE"],
     **dict.fromkeys(("bigquery", "duckdb", "fabric", "redshift", "snowflake"), _TRANSACTION),
 }
-_CHECKS_EACH_ROW = ("mysql", "duckdb")  # so a key to its own table must wait, too
 _CHECKS_EACH_STATEMENT = ("postgres", "tsql", "oracle")
 _HAS_TEMPORARY_TABLES = ("postgres", "duckdb", "sqlite", "bigquery", "redshift", "snowflake")
+_LEVELS = 20  # of a tree in DuckDB. With more below them, the script fails
 _WITH_COMES_FIRST = ("tsql", "fabric", "hive")
 
 
@@ -58,6 +59,10 @@ class Script(Site):
         body, later = [*self._note_highest_keys()], []
         for place, ahead in parents_first([table.table for table in self.tables], filled):
             table = self.tables[place]
+            if self.writer.name == "duckdb" and ahead:
+                body += self._insert_by_level(table, ahead)
+                self._loaded.add(table)
+                continue
             waiting = {
                 name: None
                 for key in ahead
@@ -124,7 +129,8 @@ class Script(Site):
                 )
 
     def _must_wait(self, table: TableRef, is_own: bool) -> bool:
-        checking = _CHECKS_EACH_ROW + (() if is_own else _CHECKS_EACH_STATEMENT)
+        """MySQL checks each row at once, so there a key to its own table must wait, too."""
+        checking = ("mysql", *(() if is_own else _CHECKS_EACH_STATEMENT))
         return self.writer.name in checking and bool(self._identity(table))
 
     def _identity(self, table: TableRef) -> list[str]:
@@ -148,6 +154,25 @@ class Script(Site):
         start = f"{named}{into}\n" if self.writer.name in _WITH_COMES_FIRST else f"{into}\n{named}"
         return heading(table, self) + start + select
 
+    def _insert_by_level(self, table: TableRef, keys: list[ForeignKey]) -> Iterator[str]:
+        """DuckDB takes a row only after its parent, and can't fill a reference in later."""
+        quoted, rows = self.writer.quoted, "ractgraph_waiting"
+        query = "".join(Steps(self, table).query(table))
+        yield f"{heading(table, self)}CREATE TEMPORARY TABLE {rows} AS\n{query}"
+        links = [
+            " AND ".join(f"p.{quoted(b)} = r.{quoted(a)}" for a, b in zip(*ends, strict=True))
+            for ends in (
+                (k.columns, k.ref_columns) for k in keys if k.ref_table == table.table.name
+            )
+        ]
+        is_ready = f"NOT EXISTS (FROM {rows} p WHERE {' OR '.join(links) or 'FALSE'})"
+        insert = f"INSERT INTO {self._name(table)} BY NAME FROM {rows} r"
+        yield from [
+            f"{insert} WHERE {is_ready}",
+            f"DELETE FROM {rows} r WHERE {is_ready}",
+        ] * _LEVELS
+        yield from (insert, f"DROP TABLE {rows}")
+
     def _fill_in(self, table: TableRef, waiting: list[str]) -> str:
         quoted, steps, name = self.writer.quoted, Steps(self), self._name(table)
         rows = f"SELECT * FROM {steps.final(table)}"
@@ -164,7 +189,7 @@ class Script(Site):
             )
             changes = ", ".join(f"t.{each}" for each in sets)
             return f"{said}\nUPDATE {name} t JOIN (\n{named}{rows}\n) r ON {same}\nSET {changes}"
-        if self.writer.name in ("postgres", "duckdb"):
+        if self.writer.name == "postgres":
             changes = ", ".join(sets)
             return f"{said}\n{named}UPDATE {name} t SET {changes}\nFROM ({rows}) r WHERE {same}"
         before, inside = (named, "") if self.writer.name in _WITH_COMES_FIRST else ("", named)

@@ -174,7 +174,7 @@ class Select:
                 if "joined" in node.meta:
                     node.set("table", self._alias(paths[node.meta["joined"]]))
                     node.set("db", None)
-        tree = translate(value, self.writer.name, tree).tree
+        tree = self.site.computed(value, translate(value, self.writer.name, tree).tree)
         for call in unknown_calls(tree):
             if not has_window(call):
                 self.unknown.append(call)
@@ -182,7 +182,7 @@ class Select:
             # A window is barred from WHERE and from aggregates, as a set is from COALESCE.
             single = exp.Coalesce(this=call.copy(), expressions=[exp.Null()])
             tree = single if call is tree else call.replace(single).root()
-        return self.site.computed(value, tree)
+        return tree
 
     def _mapped(self, fill: Fill, own: str) -> str:
         """`CASE code WHEN 'A' THEN 1 ELSE CASE WHEN code IS NULL THEN NULL WHEN ... END END`."""
