@@ -4,6 +4,7 @@ format_1.json is a graph that commit 281df12 wrote, with what that commit read b
 every kind of decision, a status set by hand and a library query's decision, both not yet settled.
 format_2.json has what that format added: unique keys, composite keys with one first column, a
 removed schema, masking by default, and a name and a note that are not yet recorded.
+format_3.json has CHECKs, an enum, every row rule and a load.
 """
 
 import json
@@ -13,6 +14,7 @@ import pytest
 
 import ractgraph
 from ractgraph import KeyAnswer, MapAnswer, RactgraphError
+from ractgraph.model.loads import Load
 from tests.support import ask
 
 STORED = json.loads((Path(__file__).parent / "format_1.json").read_text())
@@ -116,6 +118,18 @@ def test_format_2_keeps_every_decision_and_gives_the_sql_that_it_gave(graph, tmp
         assert (
             len(ractgraph.keys(opened, "shop")) == len(ractgraph.unique_keys(opened, "shop")) == 2
         )
+        ractgraph.export_sql(opened, tmp_path / "load.sql", "shop", "erp")
+    assert (tmp_path / "load.sql").read_text().splitlines() == stored["sql"]
+
+
+def test_format_3_keeps_its_rules_and_loads_and_gives_the_sql_that_it_gave(graph, tmp_path):
+    stored = json.loads((Path(__file__).parent / "format_3.json").read_text())
+    with ractgraph.connect(restore(graph, stored).settings) as opened:
+        history = ractgraph.list_decisions(opened, history=True)
+        assert history == list(map(ractgraph.Decision.model_validate_json, stored["history"]))
+        assert ractgraph.list_loads(opened) == list(map(Load.model_validate_json, stored["loads"]))
+        tables = ractgraph.mapping(opened, "shop", "erp").target.tables
+        assert [check for table in tables for check in table.checks] == ["id > 0"]
         ractgraph.export_sql(opened, tmp_path / "load.sql", "shop", "erp")
     assert (tmp_path / "load.sql").read_text().splitlines() == stored["sql"]
 
