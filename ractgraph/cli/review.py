@@ -28,11 +28,18 @@ _SAID = {
 }
 
 
-def _decide(a: str, b: str, verdict: "Verdict", note: str | None, as_json: bool) -> None:
+def _decide(
+    a: str | list[str], b: str, verdict: "Verdict", note: str | None, as_json: bool
+) -> None:
     with connect() as graph:
         step = ractgraph.decide(graph, a, b, verdict, note, via="cli")
     if as_json:
-        return show_json(step.recorded[0])
+        return show_json(step.recorded if step.is_of_many else step.recorded[0])
+    if step.is_of_many:
+        said = "Recorded" if verdict == "no_match" else "Cleared"
+        passed = f" Passed over {step.passed_over:,} with an accepted match."
+        count = f"{len(step.recorded):,} column{'s' * (len(step.recorded) != 1)}"
+        return show(f"{said} no match in {b} for {count}.{passed * bool(step.passed_over)}")
     for decision in step.recorded:
         line = _SAID[decision.verdict].format(decision.source_uid, decision.target_uid)
         earlier = step.replaced.get(decision.subject)
@@ -55,14 +62,19 @@ def reject(a: First, b: Second, note: Note = None, as_json: Json = False) -> Non
 
 
 @commands.command()
-def no_match(column: str, schema: str, note: Note = None, as_json: Json = False) -> None:
-    """Record that a column has no match in a schema."""
-    _decide(column, schema, "no_match", note, as_json)
+def no_match(
+    columns: Annotated[list[str], Argument(help="Columns, tables, or patterns like 'shop.tmp_*'.")],
+    schema: str,
+    note: Note = None,
+    as_json: Json = False,
+) -> None:
+    """Record that columns have no match in a schema."""
+    _decide(columns, schema, "no_match", note, as_json)
 
 
 @commands.command()
 def clear(
-    a: First,
+    a: Annotated[list[str], Argument(help="A column or a table, or all that no-match takes.")],
     b: Annotated[str, Argument(help="A column, a table or, after no-match, a schema.")],
     note: Note = None,
     as_json: Json = False,

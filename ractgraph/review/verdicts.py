@@ -1,12 +1,14 @@
 """A person's verdicts on pairs: checking them, recording them and taking them back."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import dropwhile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile, permutations
 
 from ractgraph.catalog.waiting import decided_name
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision, Subject, Verdict, match_subject, standing
+from ractgraph.model.rules import scopes
+from ractgraph.model.schema import split_uid
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
 
@@ -21,6 +23,8 @@ class Step:
 
     recorded: list[Decision]
     replaced: Latest
+    is_of_many: bool = False  # a table, a pattern or several names were given
+    passed_over: int = 0  # of their columns, for an accepted match
 
 
 def accept(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
@@ -33,28 +37,73 @@ def reject(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
     return decide(graph, a, b, "rejected", note).recorded[0]
 
 
-def no_match(graph: Graph, column: str, schema: str, note: str | None = None) -> Decision:
-    """The schema has no counterpart for the column."""
-    return decide(graph, column, schema, "no_match", note).recorded[0]
+def no_match(
+    graph: Graph, column: str | Sequence[str], schema: str, note: str | None = None
+) -> Decision | list[Decision]:
+    """The schema has no counterpart for the column.
+
+    Tables, patterns and several names give a list, without columns that have an accepted match.
+
+        no_match(graph, ["shop.audit_log", "shop.*.updated_at"], "crm")
+    """
+    step = decide(graph, column, schema, "no_match", note)
+    return step.recorded if step.is_of_many else step.recorded[0]
 
 
-def clear(graph: Graph, a: str, b: str, note: str | None = None) -> Decision:
-    """Take back the decision on a pair, or on a column and a schema. History keeps both."""
-    return decide(graph, a, b, "cleared", note).recorded[0]
+def clear(
+    graph: Graph, a: str | Sequence[str], b: str, note: str | None = None
+) -> Decision | list[Decision]:
+    """Take back the decision on a pair, or those of `no_match`. History keeps both."""
+    step = decide(graph, a, b, "cleared", note)
+    return step.recorded if step.is_of_many else step.recorded[0]
 
 
 def decide(
-    graph: Graph, a: str, b: str, verdict: Verdict, note: str | None = None, via: str = "api"
+    graph: Graph,
+    a: str | Sequence[str],
+    b: str,
+    verdict: Verdict,
+    note: str | None = None,
+    via: str = "api",
 ) -> Step:
-    """Record one verdict on two names as a person types them. `undo` takes the result."""
+    """Record one verdict on names as a person types them. `undo` takes the result."""
+    typed = [a] if isinstance(a, str) else a
+    takes_many = verdict == "no_match" or (verdict == "cleared" and len(split_uid(b)) == 1)
+    groups: dict[str, list[str]] = {}
+    passed: set[str] = set()
+
+    def ends_of(tx: Transaction, name: str, latest: Latest) -> list[tuple[str, str]]:
+        if not takes_many or not (columns := _columns_under(tx, name)):
+            ends = _ends(tx, name, b, verdict, latest)
+            if verdict == "no_match":
+                check_unmatched(latest, *ends)
+            return [ends]
+        groups[name] = columns
+        schema = names.resolve(tx, b, "schema").uid
+        _check_apart(columns[0], schema)
+        if verdict == "cleared":
+            if not (found := [c for c in columns if _is_unmatched(latest, c, schema)]):
+                raise RactgraphError(
+                    f"There is no decision on the columns of {name} and {b}.", "ractgraph decisions"
+                )
+            return [(column, schema) for column in found]
+        matched = accepted_in(latest.values())
+        passed.update(column for column in columns if (column, schema) in matched)
+        free = (column for column in columns if column not in passed)
+        return [(c, schema) for c in free if note or not _is_unmatched(latest, c, schema)]
 
     def plan(tx: Transaction, latest: Latest) -> list[Decision]:
-        source, target = _ends(tx, a, b, verdict, latest)
-        if verdict == "no_match":
-            check_unmatched(latest, source, target)
-        return [Decision(source_uid=source, target_uid=target, verdict=verdict, note=note, via=via)]
+        passed.clear()
+        pairs = dict.fromkeys(ends for name in typed for ends in ends_of(tx, name, latest))
+        return [
+            Decision(source_uid=source, target_uid=target, verdict=verdict, note=note, via=via)
+            for source, target in pairs
+        ]
 
-    return take_step(graph, plan)
+    if not typed or (len(typed) > 1 and not takes_many):
+        raise RactgraphError("Name two ends, or columns, tables or patterns and then a schema.")
+    step = take_step(graph, plan)
+    return replace(step, is_of_many=len(typed) > 1 or bool(groups), passed_over=len(passed))
 
 
 def undo(graph: Graph, step: Step) -> Step:
@@ -81,22 +130,23 @@ def undo(graph: Graph, step: Step) -> Step:
 
 def take_step(graph: Graph, plan: Callable[[Transaction, Latest], Sequence[Decision]]) -> Step:
     """Record what `plan` makes of the latest decisions, while nobody else can decide."""
+    return graph.write(lambda tx: step_in(tx, graph.user, plan))
 
-    def write(tx: Transaction) -> Step:
-        past = decisions.history(tx)
-        latest = {decision.subject: decision for decision in past}
-        new = plan(tx, latest)
-        for decision in new:
-            decision.by, decision.note = graph.user, _checked_note(decision.note)
-        # A status that someone set by hand just now is recorded before these, and is not ours.
-        ids = {decision.id for decision in new}
-        everything = decisions.settle(tx, new, past=past)
-        recorded = list(dropwhile(lambda decision: decision.id not in ids, everything))
-        return Step(
-            recorded, {d.subject: latest[d.subject] for d in recorded if d.subject in latest}
-        )
 
-    return graph.write(write)
+def step_in(
+    tx: Transaction, user: str, plan: Callable[[Transaction, Latest], Sequence[Decision]]
+) -> Step:
+    """`take_step`, as a part of a longer transaction."""
+    past = decisions.history(tx)
+    latest = {decision.subject: decision for decision in past}
+    new = plan(tx, latest)
+    for decision in new:
+        decision.by, decision.note = user, checked_note(decision.note)
+    # A status that someone set by hand just now is recorded before these, and is not ours.
+    ids = {decision.id for decision in new}
+    everything = decisions.settle(tx, new, past=past)
+    recorded = list(dropwhile(lambda decision: decision.id not in ids, everything))
+    return Step(recorded, {d.subject: latest[d.subject] for d in recorded if d.subject in latest})
 
 
 def list_decisions(
@@ -116,28 +166,58 @@ def checked_history(tx: Transaction, *schemas: str | None) -> list[Decision]:
     return past
 
 
+def accepted_in(held: Iterable[Decision]) -> dict[tuple[str, str], str]:
+    """What is accepted as a match, by the uids of a column or table and of the other schema."""
+    return {
+        (own, scopes(other)[2]): other
+        for decision in held
+        if decision.topic == "match" and decision.verdict == "accepted"
+        for own, other in permutations((decision.source_uid, decision.target_uid))
+    }
+
+
 def check_unmatched(latest: Latest, column: str, schema: str) -> None:
-    for (topic, *ends), decision in latest.items():
-        if topic == "match" and decision.verdict == "accepted" and column in ends:
-            ends.remove(column)
-            if ends[0].startswith(f"{schema}."):
-                raise RactgraphError(
-                    f"{column} is accepted as a match of {ends[0]}. Reject or clear that first."
-                )
+    own = (decision for subject, decision in latest.items() if column in subject)
+    if other := accepted_in(own).get((column, schema)):
+        raise RactgraphError(
+            f"{column} is accepted as a match of {other}. Reject or clear that first."
+        )
+
+
+def _is_unmatched(latest: Latest, column: str, schema: str) -> bool:
+    held = latest.get(match_subject(column, schema))
+    return held is not None and held.verdict == "no_match"
+
+
+def _columns_under(tx: Transaction, typed: str) -> list[str]:
+    """Those that a table or a pattern stands for. Any other name stands for none."""
+    if names.is_pattern(tx, typed):
+        nodes = names.expand(tx, typed)
+    else:
+        try:
+            nodes = [names.resolve(tx, typed, "table")]
+        except RactgraphError:  # a column, which may be gone
+            return []
+    uids = {node.uid for node in nodes}
+    columns = store.load(tx, nodes[0].schema).column_uids()
+    return [column for column in columns if not uids.isdisjoint(scopes(column))]
+
+
+def _check_apart(a: str, b: str) -> None:
+    if (schema := split_uid(a)[0]) == split_uid(b)[0]:
+        raise RactgraphError(
+            f"Both are in {schema}; name something of another schema. "
+            "Within a schema, `ractgraph keys add` links two columns."
+        )
 
 
 def _ends(tx: Transaction, a: str, b: str, verdict: Verdict, latest: Latest) -> tuple[str, str]:
     if verdict == "cleared":
         return _decided_ends(tx, a, b, latest)
-    if verdict == "no_match":
-        first, second = names.resolve(tx, a, "column"), names.resolve(tx, b, "schema")
-    else:
-        first, second = (names.resolve(tx, typed, "column", "table") for typed in (a, b))
-    if first.schema == second.schema:
-        raise RactgraphError(
-            f"Both are in {first.schema}; name something of another schema. "
-            "Within a schema, `ractgraph keys add` links two columns."
-        )
+    first = names.resolve(tx, a, "column", "table")
+    kinds: list[names.Kind] = ["schema"] if verdict == "no_match" else ["column", "table"]
+    second = names.resolve(tx, b, *kinds)
+    _check_apart(first.uid, second.uid)
     return first.uid, second.uid
 
 
@@ -155,7 +235,7 @@ def _decided_ends(tx: Transaction, a: str, b: str, latest: Latest) -> tuple[str,
     return held.source_uid, held.target_uid
 
 
-def _checked_note(note: str | None) -> str | None:
+def checked_note(note: str | None) -> str | None:
     if note and len(note) > MAX_NOTE_LENGTH:
         raise RactgraphError(f"The note is over {MAX_NOTE_LENGTH:,} characters. Shorten it.")
     # A terminal in another encoding hands over lone surrogates, which Neo4j can't store.

@@ -9,6 +9,7 @@ from ractgraph import RactgraphError, review
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.runs.demo import FOLDER
 from ractgraph.store import queries
+from tests.transform.builders import crm, shop, store
 from tests.world import cypher, edges, load, odd, statuses, table, trade
 
 MAIL = "shop.people.mail", "erp.client.email"
@@ -104,7 +105,7 @@ def test_mistakes_are_named_and_record_nothing(graph):
         (lambda: review.accept(graph, MAIL[0], "shop.people.id"), "Both are in shop"),
         (lambda: review.reject(graph, MAIL[0], "erp"), "erp is a schema"),
         (lambda: review.accept(graph, "", "."), "There is no column or table"),
-        (lambda: review.no_match(graph, "shop.people", "erp"), "name a column"),
+        (lambda: review.no_match(graph, "shop", "erp"), "name a column or table"),
         (lambda: review.no_match(graph, MAIL[1], "shop"), "Reject or clear that first"),
         (lambda: review.clear(graph, *FAX), "There is no decision"),
         (lambda: review.accept(graph, *FAX, note="x" * 10_001), "Shorten"),
@@ -176,3 +177,29 @@ def test_an_edit_by_hand_is_recorded_before_what_overrules_it(graph, status, ver
     else:
         review.reject(graph, *MAIL)
     assert said(graph) == [(verdict, "kim", "look again"), ("rejected", graph.user, None)]
+
+
+def test_no_match_takes_tables_and_patterns_and_clear_takes_them_back(graph, cli):
+    store(graph, shop(), crm())
+    review.accept(graph, "shop.cities.name", "crm.clients.city")
+    one = review.no_match(graph, "shop.orders.id", "crm", "kept")
+    names = "shop.cit*", "shop.*.ID", "shop.customers.last"
+    said = cli("no-match", *names, "crm").stdout
+    assert said == "Recorded no match in crm for 3 columns. Passed over 1 with an accepted match.\n"
+    assert one in review.list_decisions(graph)
+    assert [d.source_uid for d in review.no_match(graph, "shop.orders", "crm")] == [
+        "shop.orders.buyer", "shop.orders.payer", "shop.orders.total"
+    ]  # fmt: skip
+    before = held(graph)
+    for wrong, message in {
+        ("shop.customers", "shop.tmp_*"): "No table or column fits",
+        ("shop.customers", "shop.cities.name"): "Reject or clear that first",
+        ("shop.customers", "crm.sales"): "Both are in crm",
+    }.items():
+        with pytest.raises(RactgraphError, match=message):
+            review.no_match(graph, wrong, "crm")
+    assert held(graph) == before
+    assert len(review.clear(graph, [*names, "shop.orders"], "crm")) == 7
+    assert held(graph) == [("shop.cities.name", "crm.clients.city", "accepted")]
+    with pytest.raises(RactgraphError, match="no decision on the columns"):
+        review.clear(graph, "shop.orders", "crm")
