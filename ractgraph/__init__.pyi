@@ -13,10 +13,12 @@ from .catalog.unique_keys import unique_keys as unique_keys
 from .errors import ConfirmationNeeded as ConfirmationNeeded
 from .errors import RactgraphError as RactgraphError
 from .export.dbt import export_dbt as export_dbt
+from .export.importing import import_decisions as import_decisions
 from .export.lists import export_candidates as export_candidates
 from .export.lists import export_decisions as export_decisions
 from .export.lists import export_matches as export_matches
 from .export.lists import export_tables as export_tables
+from .export.mapping.writing import export_mapping as export_mapping
 from .export.report import export_report as export_report
 from .loading.report import LoadRefused as LoadRefused
 from .loading.run import check as check
@@ -30,7 +32,6 @@ from .model.records import Decision as Decision
 from .model.schema import Schema as Schema
 from .review.browsing import browse as browse
 from .review.explanation import explain as explain
-from .review.files.apply import import_decisions as import_decisions
 from .review.lineage import lineage_of as lineage_of
 from .review.queue import ReviewQueue as ReviewQueue
 from .review.verdicts import accept as accept

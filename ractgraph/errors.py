@@ -1,6 +1,7 @@
 """The errors that a user can act on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,15 @@ class ConfirmationNeeded(RactgraphError):
     def __init__(self, consequence: str) -> None:
         super().__init__(f"{consequence} Nothing was changed; add --yes (yes=True) to go on.")
         self.consequence = consequence
+
+
+@contextmanager
+def at(where: str) -> Iterator[None]:
+    """Begin any error with a place, such as a file's line."""
+    try:
+        yield
+    except RactgraphError as error:
+        raise RactgraphError(f"{where}: {error.problem}", error.command) from None
 
 
 def invalid(error: "ValidationError") -> RactgraphError:

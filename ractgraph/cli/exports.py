@@ -80,6 +80,19 @@ def decisions(
 
 
 @export.command()
+def mapping(
+    out: Annotated[Path | None, _out("A .yaml.")] = None,
+    source: Source = None,
+    target: Target = None,
+) -> None:
+    """The whole mapping as YAML, to read, edit and keep in git.
+
+    `ractgraph import` applies what you change in it.
+    """
+    _write("mapping", "tables", out, source, target)
+
+
+@export.command()
 def sql(
     out: Annotated[Path | None, _out("A .sql.")] = None,
     source: Source = None,

@@ -14,11 +14,13 @@ from ractgraph.cli.session import connect
 
 commands = typer.Typer()
 
+_MOST_LISTED = 30
+
 
 @commands.command("import")
 def import_(
     file: Annotated[
-        Path, Argument(help="A reviewed .xlsx, a mapping as CSV, or a .jsonl history.")
+        Path, Argument(help="A reviewed .xlsx, a mapping as YAML or CSV, or a .jsonl history.")
     ],
     source: Source = None,
     target: Target = None,
@@ -42,6 +44,12 @@ def import_(
         verdicts = sorted(decision.verdict for decision in result.recorded)
         kinds = ", ".join(f"{len(list(same)):,} {verdict}" for verdict, same in groupby(verdicts))
         show(f"Recorded: {kinds or 'nothing'}.")
+        is_edited = file.suffix.lower() in (".yaml", ".yml")
+        for d in result.recorded[:_MOST_LISTED] if is_edited else ():
+            what = "rule" if d.topic == "map" else "pair" if d.topic == "match" else "key"
+            show(f"  {d.verdict} {what}: {d.source_uid} ~ {d.target_uid}")
+        if is_edited and len(result.recorded) > _MOST_LISTED:
+            show("  and more, which `ractgraph decisions --history` lists")
         passed = {"recorded before": result.already_known} | result.skipped
         if rows := ", ".join(f"{count:,} {why}" for why, count in passed.items() if count):
             show(f"Passed over: {rows}.")

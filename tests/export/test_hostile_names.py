@@ -11,10 +11,10 @@ import sqlglot
 import yaml
 
 from ractgraph.export.dbt import dbt_files
+from ractgraph.export.importing import import_decisions
 from ractgraph.export.lists import export_matches
 from ractgraph.export.report import render
 from ractgraph.model.schema import make_uid
-from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import results
 from ractgraph.transform.coverage import coverage_of
 from ractgraph.transform.dialects import DIALECTS, Writer

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 import ractgraph
-from ractgraph.review.files.apply import import_decisions
+from ractgraph.export.importing import import_decisions
 from ractgraph.transform.sql import export_sql
 from tests.databases import postgres_url  # noqa: F401
 

@@ -11,11 +11,11 @@ from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Decision
 from ractgraph.model.rules import Rulings
 from ractgraph.review.files.cells import note_digest
+from ractgraph.review.files.expressions import ExpressionEdit
 from ractgraph.review.files.finder import Finder
 from ractgraph.review.files.headings import find_fields, is_mapping_header
-from ractgraph.review.files.history import is_history, read_history, record_history
-from ractgraph.review.files.sheets import OTHER_SCHEMAS, ImportedRow, SheetReader
-from ractgraph.review.verdicts import Latest, take_step
+from ractgraph.review.files.sheets import ImportedRow, SheetReader
+from ractgraph.review.verdicts import Latest, step_in
 from ractgraph.sources.grid import read_grids
 from ractgraph.store import Graph, Transaction, decisions, names
 from ractgraph.store import schemas as store
@@ -30,36 +30,9 @@ class Imported:
     ignored: list[str] = field(default_factory=list)  # the columns that were not read
 
 
-def import_decisions(
-    graph: Graph,
-    file: str | Path,
-    source: str | None = None,
-    target: str | None = None,
-    *,
-    overwrite: bool = False,
-    encoding: str | None = None,
-    ignore: str | Sequence[str] = (),
-) -> Imported:
-    """Read a review workbook, a mapping as CSV or Excel, or a history as JSON Lines.
-
-    A mapping or a history lands whole or not at all. Of a workbook, rows that someone has decided
-    otherwise since the export are refused and the rest land. `overwrite` lets the file win.
-    No row is accepted while a column that isn't read might hold verdicts, unless `ignore` names it.
-    """
-    path = Path(file).expanduser()
-    if is_history(path, encoding):
-        named = {name for name in (source, target) if name is not None}
-        history = [
-            d for d in read_history(path, encoding) if named <= d.schemas or d.schemas <= named
-        ]
-        recorded = record_history(graph, history)
-        return Imported(recorded, len(history) - len(recorded))
-    reader = _reader(graph, source, target, [ignore] if isinstance(ignore, str) else ignore)
-    imported_rows = reader.read(path, encoding)
-    if not imported_rows and set(reader.skipped) == {OTHER_SCHEMAS}:
-        raise RactgraphError(f"No row of {file} names the schemas given as --source and --target.")
-    result = Imported(skipped=dict(reader.skipped), ignored=reader.ignored)
-
+def record_rows(
+    tx: Transaction, user: str, imported_rows: list[ImportedRow], result: Imported, overwrite: bool
+) -> None:
     def plan(tx: Transaction, latest: Latest) -> list[Decision]:
         new = [
             row for row in imported_rows if not _is_recorded(row, latest.get(row.decision.subject))
@@ -74,8 +47,7 @@ def import_decisions(
             raise RactgraphError(f"{result.refused[0]}{more} Nothing was imported.")
         return [row.decision for row, why in objections if not why]
 
-    result.recorded = take_step(graph, plan).recorded
-    return result
+    result.recorded = step_in(tx, user, plan).recorded
 
 
 def keep_edits(graph: Graph, out: Path) -> None:
@@ -95,10 +67,12 @@ def keep_edits(graph: Graph, out: Path) -> None:
 
 
 def _waiting_edits(graph: Graph, file: Path) -> int:
-    imported_rows = _reader(graph, None, None).read(file)
-    past = defaultdict(list)
+    reader = sheet_reader(graph, None, None)
+    imported_rows = reader.read(file)
+    past, rules = defaultdict(list), defaultdict(list)
     for decision in graph.read(decisions.history):
         past[decision.subject].append(decision)
+        rules[decision.topic, decision.target_uid].append(decision)
 
     def is_waiting(row: ImportedRow) -> bool:
         own, before = past[row.decision.subject], row.exported and row.exported.decision_id
@@ -106,10 +80,15 @@ def _waiting_edits(graph: Graph, file: Path) -> int:
         latest = own[-1] if own else None
         return not any(_is_recorded(row, held) for held in [*since, latest])
 
-    return sum(map(is_waiting, imported_rows))
+    def is_typed_only(edit: ExpressionEdit) -> bool:
+        own = rules["map", edit.target_uid]
+        since = takewhile(lambda decision: decision.id != edit.rule_id, reversed(own))
+        return not any(decision.via == "workbook" for decision in since)
+
+    return sum(map(is_waiting, imported_rows)) + sum(map(is_typed_only, reader.expressions))
 
 
-def _reader(
+def sheet_reader(
     graph: Graph, source: str | None, target: str | None, ignore: Sequence[str] = ()
 ) -> SheetReader:
     stored = graph.read(lambda tx: store.require(tx, source, target))
@@ -146,10 +125,14 @@ def _objection(
     if wanted.verdict == "accepted" and not (held and held.verdict == "accepted"):
         wider = rulings.ruling_out(wanted.source_uid, wanted.target_uid)
         against += [decision for decision in wider if decision is not held]
-    if overwrite or not against:
-        return None
-    other = against[0]
+    return None if overwrite or not against else decided_otherwise(against[0])
+
+
+def decided_otherwise(other: Decision) -> str:
+    what = f"`{other.verdict}` on {other.source_uid} and {other.target_uid}"
+    if other.topic == "map":
+        what = f"how to fill {other.target_uid}"
     return (
-        f"{other.by} has decided `{other.verdict}` on {other.source_uid} and {other.target_uid} "
+        f"{other.by} has decided {what} "
         f"({other.at:%Y-%m-%d %H:%M %Z}). Pass --overwrite to let the file win."
     )

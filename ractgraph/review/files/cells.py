@@ -13,6 +13,8 @@ from ractgraph.sources.grid import clean_name
 _FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]|'*[\t\r\n]")
 
 EXPORTED_HEADING = "ractgraph_exported"
+# Beside this one, `expression` holds SQL. Elsewhere that heading is over a transformation in words.
+EXPORTED_WITH_SQL = "ractgraph_exported_sql"
 # The columns of a workbook that only help the reviewer.
 OWN_DETAILS = ["kind", "reason"] + [
     f"{side}_{detail}"
@@ -38,11 +40,13 @@ def note_digest(note: str | None) -> int:
 class Exported(NamedTuple):
     """A workbook's row as it was written, in a hidden cell, so that changes can be told."""
 
-    source_uid: str
+    source_uid: str  # of the schema, in the row of an unfilled target column
     target_uid: str
     verdict: str
     decision_id: str | None
     note_digest: int
+    rule_id: str | None = None
+    expression_digest: int = 0
 
     def cell(self) -> str:
         return json.dumps(self)
@@ -52,4 +56,4 @@ class Exported(NamedTuple):
         return cls(*_FIELDS.validate_json(cell))
 
 
-_FIELDS = TypeAdapter(tuple[str, str, str, str | None, int])
+_FIELDS = TypeAdapter(Exported)

@@ -7,7 +7,7 @@ from itertools import product
 from ractgraph.errors import RactgraphError
 from ractgraph.model.records import Verdict
 from ractgraph.model.words import split_name
-from ractgraph.review.files.cells import EXPORTED_HEADING
+from ractgraph.review.files.cells import EXPORTED_HEADING, EXPORTED_WITH_SQL
 from ractgraph.sources.grid import find_columns
 
 SIDES = ("source", "target")
@@ -36,7 +36,7 @@ _OTHER_HEADINGS = {
     "rule": "transformation transformationrule transform rule mappingrule logic expression",
     "score": "score similarity confidence probability",
     "rank": "rank",
-    "exported": EXPORTED_HEADING,
+    "exported": f"{EXPORTED_HEADING} {EXPORTED_WITH_SQL}",
 }
 _WORDS: dict[Verdict | None, str] = {
     "accepted": "accepted accept approved approve confirmed mapped match matched correct "

@@ -13,7 +13,14 @@ from pydantic import ValidationError
 from ractgraph.errors import RactgraphError, did_you_mean
 from ractgraph.model.records import TRANSFORMATION, Decision, Verdict
 from ractgraph.model.schema import split_uid
-from ractgraph.review.files.cells import OWN_DETAILS, Exported, from_csv_text, note_digest
+from ractgraph.review.files.cells import (
+    EXPORTED_WITH_SQL,
+    OWN_DETAILS,
+    Exported,
+    from_csv_text,
+    note_digest,
+)
+from ractgraph.review.files.expressions import ExpressionEdit, expression_digest
 from ractgraph.review.files.finder import Finder, Names
 from ractgraph.review.files.headings import (
     PARTS,
@@ -39,7 +46,7 @@ _COPY = re.compile(
 
 
 class _PassOver(Exception):
-    """The row asks for nothing, for the reason given."""
+    """The row asks for no verdict. With a reason, it is counted as passed over."""
 
 
 @dataclass
@@ -70,6 +77,7 @@ class SheetReader:
         self._finder, self._source, self._target = cache(finder), source, target
         self.skipped: Counter[str] = Counter()  # rows, by reason
         self.ignored: list[str] = []  # columns
+        self.expressions: list[ExpressionEdit] = []
         self._ignore = {_title_key(title): title for title in ignore}
 
     def read(self, path: Path, encoding: str | None = None) -> list[ImportedRow]:
@@ -107,7 +115,7 @@ class SheetReader:
     def _imported_rows(self, grid: Grid) -> Iterator[ImportedRow]:
         titles = _titles(grid)
         counted = {p: t for p, t in enumerate(titles) if _title_key(t) not in self._ignore}
-        fields = find_fields([name if p in counted else "" for p, name in enumerate(grid.header)])
+        fields = _fields([name if p in counted else "" for p, name in enumerate(grid.header)])
         _check_header(grid, fields)
         rows = list(_rows(grid, fields))
         paired = [row.line for row in rows if all(end.column for end in row.ends)]
@@ -121,21 +129,20 @@ class SheetReader:
         # Found by name: a sort may have left the hidden column behind.
         exported: dict[tuple[Names, ...], list[Exported]] = {}
         for was in filter(None, map(_exported, rows)):
-            names = tuple(Names.of(uid).cleaned() for uid in (was.source_uid, was.target_uid))
+            ends = [uid for uid in (was.source_uid, was.target_uid) if len(split_uid(uid)) > 1]
+            names = tuple(Names.of(uid).cleaned() for uid in ends)
             exported.setdefault(names, []).append(was)
         for row in rows:
             try:
                 if "exported" in fields:
-                    own, alike = (
-                        _exported(row),
-                        exported.get(tuple(map(Names.cleaned, row.ends)), []),
-                    )
+                    own, names = _exported(row), tuple(map(Names.cleaned, row.ends))
+                    alike = exported.get(names) or exported.get(names[1:], [])
                     before = own if own in alike else next(iter(alike), None)
                     found = self._edited(row, columns, before)
                 else:
                     found = self._mapped(row, columns)
             except _PassOver as reason:
-                self.skipped[str(reason)] += 1
+                self.skipped.update(filter(None, reason.args))
                 continue
             if found.decision.verdict == "accepted":
                 columns.check_accepting(row.line, row.where)
@@ -148,17 +155,42 @@ class SheetReader:
 
     def _edited(self, row: _Row, columns: VerdictColumns, was: Exported | None) -> ImportedRow:
         verdict = columns.verdict(row.line, row.where) or "cleared"
+        has_new_sql = self._take_expression(row, was)
+        if was and len(split_uid(was.source_uid)) == 1:  # the row of an unfilled target column
+            if row.ends[0].column:
+                was, verdict = None, "accepted" if verdict == "cleared" else verdict
+            elif has_new_sql and verdict != "rejected":
+                raise _PassOver
+            elif verdict != "cleared" or row.ends[0].table:
+                raise RactgraphError(f"{row.where} names no source column. Write one.")
+            elif row.cells.get("note"):
+                raise _PassOver("without a pair")
         noted = "note" in row.cells and note_digest(row.cells["note"]) != (
             was.note_digest if was else note_digest(None)
         )
         if verdict == (was.verdict if was else "cleared") and not noted:
-            raise _PassOver("unchanged since the export")
+            raise _PassOver("" if has_new_sql else "unchanged since the export")
         ends = (was.source_uid, was.target_uid) if was else self._uids(row)
         if not {self._source, self._target} <= {None, *(split_uid(uid)[0] for uid in ends)}:
             raise _PassOver(OTHER_SCHEMAS)
         return ImportedRow(
             row.where, _decision(ends, verdict, row, "workbook"), was, in_workbook=True
         )
+
+    def _take_expression(self, row: _Row, was: Exported | None) -> bool:
+        text = row.cells.get("expression")
+        if text is None or expression_digest(text) == (was.expression_digest if was else 0):
+            return False
+        if not (was or row.ends[0].column):
+            raise RactgraphError(f"{row.where}: write the expression in a row that was exported.")
+        own, uid = (was.source_uid, was.target_uid) if was else self._uids(row)
+        source = split_uid(own)[0]
+        if not {self._source, self._target} <= {None, source, split_uid(uid)[0]}:
+            raise _PassOver(OTHER_SCHEMAS)
+        note = None if row.ends[0].column else row.cells.get("note")
+        rule_id = was.rule_id if was else None
+        self.expressions.append(ExpressionEdit(row.where, source, uid, text, rule_id, note))
+        return True
 
     def _mapped(self, row: _Row, columns: VerdictColumns) -> ImportedRow:
         if not all(end.column for end in row.ends):
@@ -187,6 +219,14 @@ class SheetReader:
                 "or correct the row."
             )
         return uids[0], uids[1]
+
+
+def _fields(header: list[str]) -> dict[str, int]:
+    keys = list(map(heading, header))
+    if heading(EXPORTED_WITH_SQL) not in keys or "expression" not in keys:
+        return find_fields(header)
+    place = keys.index("expression")
+    return find_fields([*header[:place], "", *header[place + 1 :]]) | {"expression": place}
 
 
 def _check_header(grid: Grid, fields: dict[str, int]) -> None:

@@ -3,10 +3,10 @@
 import openpyxl
 
 import ractgraph
+from ractgraph.export.importing import import_decisions
 from ractgraph.export.lists import export_matches
 from ractgraph.matching.encoding.runtimes import SMALL_ENCODER
 from ractgraph.model.records import standing
-from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import decisions
 
 EMAIL = "shop.customers.email", "crm.clients.email"

@@ -6,9 +6,9 @@ import pytest
 
 import ractgraph
 from ractgraph.errors import RactgraphError
+from ractgraph.export.importing import import_decisions
 from ractgraph.export.lists import export_decisions
 from ractgraph.review import accept, reject
-from ractgraph.review.files.apply import import_decisions
 from ractgraph.store import decisions
 from ractgraph.transform.answers import map_column
 from tests.review.files.mappings import (

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from ractgraph.errors import RactgraphError
-from ractgraph.review.files.apply import import_decisions
+from ractgraph.export.importing import import_decisions
 from tests.review.files.mappings import (
     EMAIL,
     EMAIL_ROW,

@@ -8,10 +8,10 @@ import pytest
 
 import ractgraph
 from ractgraph.errors import RactgraphError
+from ractgraph.export.importing import import_decisions
 from ractgraph.export.lists import export_candidates, export_matches
 from ractgraph.model.schema import Column
 from ractgraph.review import accept, clear, no_match, reject
-from ractgraph.review.files.apply import import_decisions
 from tests.review.files.mappings import (
     CITY,
     EMAIL,

@@ -1,0 +1,1 @@
+"""The whole mapping as one YAML file, to read, edit and keep in git."""
