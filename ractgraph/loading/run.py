@@ -15,6 +15,7 @@ from ractgraph.loading.write import Database, opened
 from ractgraph.loading.write.database import is_about_rights, label
 from ractgraph.model.loads import Load, LoadedTable
 from ractgraph.model.schema import Table, make_uid
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.sources import ReadOptions
 from ractgraph.sources.origins import origin_of
 from ractgraph.store import Graph, loads
@@ -22,6 +23,7 @@ from ractgraph.store import Graph, loads
 log = logging.getLogger(__name__)
 
 
+@collecting_seldom()
 def check(
     graph: Graph,
     source: str,
@@ -60,6 +62,7 @@ def check(
     return report
 
 
+@collecting_seldom()
 def load(
     graph: Graph,
     source: str,

@@ -17,8 +17,8 @@ from filelock import FileLock
 from ractgraph.errors import RactgraphError
 from ractgraph.settings import Settings
 
-_MEMORY_MB = 256  # for DuckDB, which spills the rest
-_MOST_THREADS = 2  # each needs some 125 MB
+_MEMORY_MB = 224  # for DuckDB, which spills the rest
+_MOST_THREADS = 2  # each needs some 100 MB
 # The pipe ends when its other end is closed, which the system does for a process that is killed.
 _WATCHER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
 
@@ -23,10 +24,11 @@ def stage(tmp_path_factory):
 def landed(stage, declared, *batches):
     table = Table(name="t", columns=[Column(name="v", type=declared)])
     wanted = Wanted(table, ["v"], stage.name("source"))
-    landing = Landing(stage, [wanted])
-    for batch in batches:
-        landing.add(wanted, pa.table({"v": batch}))
-    landing.finish()
+    with ThreadPoolExecutor(1) as worker:
+        landing = Landing(stage, [wanted], worker)
+        for batch in batches:
+            landing.add(wanted, pa.table({"v": batch}))
+        landing.finish()
     [type_] = stage.types(wanted.staged).values()
     return type_, [text for (text,) in stage.rows(f"SELECT v::VARCHAR FROM {wanted.staged}")]
 
@@ -117,4 +119,4 @@ def test_what_the_stage_cannot_hold_is_refused(stage):
         landed(stage, "interval", pa.array([1], pa.duration("ns")))
     table = Table(name="t", columns=[Column(name="a"), Column(name="A")])
     with pytest.raises(RactgraphError, match="differ only in letter case"):
-        Landing(stage, [Wanted(table, ["a", "A"], "twins")])
+        Landing(stage, [Wanted(table, ["a", "A"], "twins")], None)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ractgraph.loading.extract.typed import Landing
 from ractgraph.loading.records import Wanted
 from ractgraph.loading.stage import Stage
 from ractgraph.model.types import OF_DATA
+from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.plumbing.progress import counting
 from ractgraph.sources.draft import ReadOptions
 from ractgraph.sources.formats import DUCKDB, SQLITE
@@ -24,8 +26,15 @@ def extract(
     stage: Stage, sources: Sequence[Source], wanted: Sequence[Wanted], options: ReadOptions
 ) -> None:
     """Makes each `Wanted.staged`. The tables of one database come from one snapshot of it."""
+    with ThreadPoolExecutor(1) as worker, collecting_seldom():
+        _read(Landing(stage, wanted, worker), sources, wanted, options)
+    respell_references(stage, wanted)
+
+
+def _read(
+    landing: Landing, sources: Sequence[Source], wanted: Sequence[Wanted], options: ReadOptions
+) -> None:
     databases, others = _sorted(sources, options)
-    landing = Landing(stage, wanted)
     # A table that was read from a data file is not its namesake in a database beside it.
     sought = [w for w in wanted if not (others and w.table.columns[0].dialect in OF_DATA)]
     with ExitStack() as stack:
@@ -47,7 +56,6 @@ def extract(
 
         _refuse_missing(rest, list(read_rows(others, rest, options, landing.add)))
     landing.finish()
-    respell_references(stage, wanted)
 
 
 def _sorted(

@@ -24,7 +24,7 @@ from ractgraph.sources.urls import parts, scrub, without_secrets
 
 log = logging.getLogger(__name__)
 
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 4 << 20
 _MOST_FETCHED = 1000  # rows at once: those that follow may be far larger than those seen
 _READERS = {"postgres": "postgres:Postgres", "mysql": "mysql:MySQL"}
 _ALLOWS_SNAPSHOTS = """SELECT count(*) FROM sys.databases

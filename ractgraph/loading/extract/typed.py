@@ -7,6 +7,7 @@ So only those few need a closer look, and a column can go back to the text that 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -51,8 +52,10 @@ class _Column:
 
 
 class Landing:
-    def __init__(self, stage: Stage, wanted: Sequence[Wanted]) -> None:
-        self._stage = stage
+    def __init__(self, stage: Stage, wanted: Sequence[Wanted], worker: Executor) -> None:
+        """`worker` inserts one batch while the next is read. Until `finish`, the stage is its."""
+        self._stage, self._worker = stage, worker
+        self._inserting: Future[None] | None = None
         self._tables = {each.staged: _columns(stage, each) for each in wanted}
         # Small batches wait for each other, since each INSERT has its price.
         self._waiting: dict[str, list[pa.Table]] = {}
@@ -77,6 +80,7 @@ class Landing:
 
     def finish(self) -> None:
         self._flush()
+        self._wait()
         for table, columns in self._tables.items():
             tests = ", ".join(f"bool_or({_is_changed(column)})" for column in columns)
             changed = self._stage.rows(f"SELECT {tests} FROM {table}")[0]
@@ -88,7 +92,16 @@ class Landing:
                     self._fit_number(table, column)
 
     def _flush(self) -> None:
-        for table, batches in self._waiting.items():
+        self._wait()
+        self._inserting = self._worker.submit(self._insert, self._waiting)
+        self._waiting, self._bytes = {}, 0
+
+    def _wait(self) -> None:
+        if self._inserting:
+            self._inserting.result()
+
+    def _insert(self, waiting: dict[str, list[pa.Table]]) -> None:
+        for table, batches in waiting.items():
             rows, arrays, cells = pa.concat_tables(batches).combine_chunks(), {}, []
             for i, (column, values) in enumerate(
                 zip(self._tables[table], rows.columns, strict=True)
@@ -114,7 +127,6 @@ class Landing:
             self._stage.db.register("arriving", pa.table(arrays))
             self._stage.db.execute(f"INSERT INTO {table} SELECT {listed} FROM arriving")
             self._stage.db.unregister("arriving")
-        self._waiting, self._bytes = {}, 0
 
     def _retype(self, table: str, column: _Column, type_: str, value: str) -> None:
         self._stage.db.execute(
