@@ -3,111 +3,29 @@
 import os
 import pickle
 import signal
-import sqlite3
 import subprocess
 import sys
-import traceback
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import duckdb
 import pyarrow
 import pytest
 
 from ractgraph.errors import RactgraphError
-from ractgraph.loading.records import Batch
-from ractgraph.loading.stage import staging
-from ractgraph.loading.write import opened, postgres
-from ractgraph.settings import Settings
-from ractgraph.sources.database import read_database
-from ractgraph.sources.draft import ReadOptions
-from ractgraph.sources.duckdb_file import read_duckdb
-from tests import databases
+from ractgraph.loading.write import opened
 from tests.databases import mariadb_url, postgres_url  # noqa: F401
-
-SECRET = "s3cret"
-
-
-class Target:
-    def __init__(self, kind, place, stage):
-        self.kind, self.place, self.stage = kind, place, stage
-        self.tables = {}
-
-    def run(self, script):
-        if "CREATE TABLE" in script:
-            self.tables = {}
-        if self.kind == "duckdb":
-            with duckdb.connect(self.place) as db:
-                return db.execute(script).fetchall()
-        if self.kind == "sqlite":
-            with closing(sqlite3.connect(self.place, isolation_level=None)) as db:
-                return (db.executescript if ";" in script else db.execute)(script).fetchall()
-        modes = "SET sql_mode = 'ANSI_QUOTES', time_zone = '+00:00';" * (self.kind == "mariadb")
-        return databases.execute(self.place, modes + script)
-
-    def batches(self, queries):
-        if not self.tables:
-            read = read_duckdb if self.kind == "duckdb" else read_database
-            drafts = read(self.place, ReadOptions(samples=False, views=True))
-            self.tables = {draft.table.name: draft.table for draft in drafts}
-        batches = []
-        for name, query in queries.items():
-            staged = self.stage.name("batch")
-            self.stage.db.execute(f"CREATE TABLE {staged} AS {query}")
-            columns = list(self.stage.types(staged))
-            batches.append(Batch(self.tables[name], staged, columns, self.stage.count(staged)))
-        return batches
-
-    def load(self, begun=lambda counts: None, login=None, timeout=5, **queries):
-        batches = self.batches(queries)
-        with opened(login or self.place, timeout) as database:
-            database.write(self.stage, batches, begun)
-
-    def refusal(self, **arguments):
-        with pytest.raises(RactgraphError) as caught:
-            self.load(**arguments)
-        chain = traceback.format_exception(caught.value.with_traceback(None))
-        assert SECRET not in "".join(chain)
-        return str(caught.value)
-
-    def user(self, grants):
-        """The URL of a new user. `grants` names it as {0}."""
-        url = urlsplit(self.place)
-        name = f"user_{url.path[1:]}"
-        login = "PASSWORD" if self.kind == "postgres" else "IDENTIFIED BY"
-        self.run(f"CREATE USER {name} {login} 'pw'; {grants.format(name)}")
-        return url._replace(netloc=f"{name}:pw@{url.hostname}:{url.port}").geturl()
-
-
-@pytest.fixture(scope="module")
-def stage():
-    with staging(Settings()) as stage:
-        yield stage
-
-
-@pytest.fixture(params=["postgres", "mariadb", "sqlite", "duckdb"])
-def target(request, tmp_path, stage, monkeypatch):
-    monkeypatch.setenv("SSL_CERT_FILE", os.devnull)  # PyMySQL reads them all for each connection
-    on_disk = request.param in ("sqlite", "duckdb")
-    place = tmp_path / "main.db" if on_disk else request.getfixturevalue(f"{request.param}_url")
-    return Target(request.param, place, stage)
-
-
-def only(*kinds):
-    return pytest.mark.parametrize("target", kinds, indirect=True)
-
-
-FAMILY = """
-    CREATE TABLE parent (id int PRIMARY KEY, name varchar(20) UNIQUE,
-        state varchar(5) DEFAULT 'new');
-    CREATE TABLE child (id int PRIMARY KEY, parent_id int NOT NULL, CHECK (id > 0),
-        CONSTRAINT to_parent FOREIGN KEY (parent_id) REFERENCES parent (id));
-    INSERT INTO parent VALUES (1, 's3cret', 'old');"""
-PARENTS = "SELECT range + 2 AS id, 'p' || range AS name FROM range(2)"
-CHILDREN = "SELECT range + 1 AS id, range + 1 AS parent_id FROM range(3)"
-HELD = [(1, SECRET, "old")]
+from tests.loading.writing import (  # noqa: F401
+    CHILDREN,
+    FAMILY,
+    HELD,
+    PARENTS,
+    SECRET,
+    only,
+    stage,
+    target,
+    trigger,
+)
 
 
 def test_parents_go_first_and_defaults_apply(target):
@@ -271,21 +189,6 @@ def test_a_generated_column_or_a_view_is_an_obstacle(target):
     target.load(t="SELECT 1 a")
 
 
-def trigger(target, statement, timing="AFTER"):
-    target.run({
-        "postgres": f"""CREATE OR REPLACE FUNCTION f() RETURNS trigger LANGUAGE plpgsql
-            AS $$ BEGIN {statement}; RETURN new; END $$;
-            CREATE OR REPLACE TRIGGER g {timing} INSERT ON child
-            FOR EACH ROW EXECUTE FUNCTION f()""",
-        "mariadb": f"""DROP TRIGGER IF EXISTS g;
-            CREATE TRIGGER g {timing} INSERT ON child FOR EACH ROW {statement}""",
-        "sqlite": f"""DROP TRIGGER IF EXISTS g;
-            CREATE TRIGGER g {timing} INSERT ON child BEGIN {statement}; END;""",
-        "duckdb": f"""CREATE OR REPLACE TRIGGER g AFTER INSERT ON child
-            FOR EACH STATEMENT {statement}""",
-    }[target.kind])  # fmt: skip
-
-
 def test_a_trigger_may_add_rows_but_not_change_old_ones(target):
     target.run(f"{FAMILY} CREATE TABLE log (n int); INSERT INTO log VALUES (0)")
     emptying = "TRUNCATE log" if target.kind == "postgres" else "DELETE FROM log"
@@ -393,115 +296,3 @@ def test_only_databases_are_opened(tmp_path):
             pass
         assert SECRET not in str(caught.value)
     assert [path.name for path in tmp_path.iterdir()] == ["a.sql"]
-
-
-@only("postgres")
-def test_keys_that_a_large_load_drops_come_back_as_they_were(target, monkeypatch):
-    monkeypatch.setattr(postgres, "MANY_ROWS", 1)
-    target.run(f"""{FAMILY} COMMENT ON CONSTRAINT to_parent ON child IS 'it''s \\ 100%';
-        ALTER TABLE child ADD CONSTRAINT "Late" FOREIGN KEY (parent_id) REFERENCES parent
-            MATCH FULL ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED;
-        ALTER TABLE child ADD CONSTRAINT unproven FOREIGN KEY (parent_id) REFERENCES parent
-            NOT VALID""")
-    keys = """SELECT oid, conname, pg_get_constraintdef(oid), obj_description(oid, 'pg_constraint')
-        FROM pg_constraint WHERE contype = 'f' ORDER BY conname"""
-    before = target.run(keys)
-    assert "foreign key" in target.refusal(child=CHILDREN)
-    with databases._connect(target.place) as reader, reader.transaction():
-        reader.execute("SELECT FROM parent")
-        target.load(child="SELECT 9 id, 1 parent_id")
-    assert target.run(keys) == before
-    target.load(parent=PARENTS, child=CHILDREN)
-    after = target.run(keys)
-    assert [key[1:] for key in after] == [key[1:] for key in before]
-    assert [key[1] for key in after if key not in before] == ["Late", "to_parent"]
-
-
-@only("mariadb")
-def test_drawing_from_a_sequence_is_no_change_of_old_rows(target):
-    target.run("CREATE SEQUENCE s NOCACHE; CREATE TABLE t (id int DEFAULT nextval(s), n int)")
-    target.load(t="SELECT range AS n FROM range(2)")
-    assert target.run("SELECT * FROM t") == [(1, 0), (2, 1)]
-
-
-@only("sqlite")
-def test_sqlite_feeds_its_text_index_and_refuses_a_key_it_can_not_check(target):
-    target.run(f"""{FAMILY} CREATE VIRTUAL TABLE words USING fts5(word);
-        CREATE TABLE odd (state text REFERENCES parent (state))""")
-    trigger(target, "INSERT INTO words VALUES ('hello')")
-    target.load(parent=PARENTS, child=CHILDREN)
-    assert target.run("SELECT count(*) FROM words('hello')") == [(3,)]
-    assert "SQLite can't check" in target.refusal(odd="SELECT 'old' AS state")
-
-
-@only("postgres")
-def test_a_failed_load_leaves_a_sequence_where_it_was(target):
-    target.run("CREATE TABLE t (id serial, n int CHECK (n < 5))")
-    assert "t_n_check" in target.refusal(t="SELECT range AS n FROM range(9)")
-    assert target.run("SELECT nextval('t_id_seq')") == [(1,)]
-
-
-@only("postgres")
-def test_what_postgres_would_hide_or_not_undo_is_an_obstacle(target):
-    target.run(f"""{FAMILY} CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w;
-        CREATE TABLE parted (n int) PARTITION BY LIST (n);
-        CREATE FOREIGN TABLE far PARTITION OF parted DEFAULT SERVER s;
-        CREATE TABLE ruled (id serial); CREATE RULE r AS ON INSERT TO ruled DO INSTEAD NOTHING;
-        ALTER TABLE parent ENABLE ROW LEVEL SECURITY""")
-    trigger(target, "INSERT INTO far VALUES (1)")
-    login = target.user("GRANT ALL ON ALL TABLES IN SCHEMA public TO {0}")
-    said = target.refusal(
-        login=login, parent=PARENTS, child=CHILDREN, parted="SELECT 1 n", ruled="SELECT 1 id"
-    )
-    for words in (
-        "Row security",
-        "write to far",
-        "foreign table",
-        "A rule",
-        "advance ruled_id_seq",
-    ):
-        assert words in said
-
-
-@only("mariadb")
-def test_engines_without_rollback_are_obstacles(target):
-    target.run(f"""{FAMILY} CREATE TABLE log (n int) ENGINE MyISAM;
-        CREATE TABLE a (n int) ENGINE Aria; CREATE PROCEDURE note() INSERT INTO log VALUES (1)""")
-    trigger(target, "CALL note()")
-    said = target.refusal(log="SELECT 1 n", a="SELECT 1 n", child=CHILDREN)
-    assert "log uses MyISAM" in said and "a uses Aria" in said and "may write to log" in said
-    login = target.user("GRANT SELECT, INSERT ON * TO {0}")
-    assert "may write to log" in target.refusal(login=login, child=CHILDREN)
-
-
-@only("mariadb")
-def test_mysql_changes_no_value_in_silence(target):
-    target.run(
-        "CREATE TABLE t (d decimal(4, 1), s char(2), e enum('2', '1'), b bit(8), yes bit(1))"
-    )
-    assert "rounded" in target.refusal(t="SELECT 1.25 AS d")
-    assert "too long, column 's'" in target.refusal(t=f"SELECT '{SECRET}' AS s")
-    assert "column's type" in target.refusal(t=f"SELECT '{SECRET}' AS d")
-    target.load(t="SELECT 1 AS e, 5 AS b, true AS yes")
-    assert target.run("SELECT e, b + 0, yes + 0 FROM t") == [("1", 5, 1)]
-
-
-@only("sqlite")
-def test_sqlite_gets_storage_classes_right_and_replaces_nothing(target):
-    target.run("""CREATE TABLE loose (i, f, d, long, t, k UNIQUE ON CONFLICT REPLACE);
-        CREATE TABLE strict (i integer, a any, t text) STRICT""")
-    target.load(
-        loose=f"SELECT 1 i, 0.5::DOUBLE f, 1.50 d, 1.000000000000000001 long, '07' t, '{SECRET}' k",
-        strict="SELECT '1' i, 2 a, 0.1::DOUBLE + 0.2 t",
-    )
-    assert "UNIQUE" in target.refusal(loose=f"SELECT '{SECRET}' k")
-    assert "NaN" in target.refusal(loose="SELECT 'nan'::DOUBLE f")
-    assert target.run("SELECT * FROM loose, strict") == [
-        (1, 0.5, 1.5, "1.000000000000000001", "07", SECRET, 1, 2, "0.30000000000000004")
-    ]
-
-
-@only("duckdb")
-def test_duckdb_can_not_close_a_ring_of_rows(target):
-    target.run("CREATE TABLE node (id int PRIMARY KEY, up int REFERENCES node (id))")
-    assert "its own parent" in target.refusal(node="FROM (VALUES (1, 2), (2, 1)) v(id, up)")

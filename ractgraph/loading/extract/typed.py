@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 
 import pyarrow as pa
 
@@ -39,12 +40,13 @@ _EXACT = {
 _NARROW_INTEGERS = ("postgres", "tsql", "duckdb")
 
 
-@dataclass
+@dataclass(eq=False)
 class _Column:
     name: str  # quoted, as `odd` is
     odd: str
     declared: ColumnType
     type: str
+    has_odd: bool = False
 
     @property
     def is_cast(self) -> bool:
@@ -61,9 +63,8 @@ class Landing:
         self._waiting: dict[str, list[pa.Table]] = {}
         self._bytes = 0
         for table, columns in self._tables.items():
-            own = [f"{c.name} {c.type}" for c in columns]
-            odd = [f"{c.odd} VARCHAR" for c in columns]
-            stage.db.execute(f"CREATE TABLE {table} ({', '.join(own + odd)})")
+            listed = ", ".join(f"{column.name} {column.type}" for column in columns)
+            stage.db.execute(f"CREATE TABLE {table} ({listed})")
 
     def add(self, wanted: Wanted, rows: pa.Table) -> None:
         """`rows` has the wanted columns under their stored names, in any of Arrow's types."""
@@ -82,12 +83,11 @@ class Landing:
         self._flush()
         self._wait()
         for table, columns in self._tables.items():
-            tests = ", ".join(f"bool_or({_is_changed(column)})" for column in columns)
-            changed = self._stage.rows(f"SELECT {tests} FROM {table}")[0]
-            for column, is_changed in zip(columns, changed, strict=True):
-                if is_changed:
-                    self._retype(table, column, "VARCHAR", _text(column))
-                self._stage.db.execute(f"ALTER TABLE {table} DROP {column.odd}")
+            for column in columns:
+                if column.has_odd:
+                    if column.is_cast and self._stage.count(f"{table} WHERE {_is_changed(column)}"):
+                        self._retype(table, column, "VARCHAR", _text(column))
+                    self._stage.db.execute(f"ALTER TABLE {table} DROP {column.odd}")
                 if column.type == "VARCHAR" and _may_be_wider(column.declared):
                     self._fit_number(table, column)
 
@@ -101,32 +101,36 @@ class Landing:
             self._inserting.result()
 
     def _insert(self, waiting: dict[str, list[pa.Table]]) -> None:
+        db = self._stage.db
         for table, batches in waiting.items():
-            rows, arrays, cells = pa.concat_tables(batches).combine_chunks(), {}, []
-            for i, (column, values) in enumerate(
-                zip(self._tables[table], rows.columns, strict=True)
-            ):
+            rows, columns = pa.concat_tables(batches).combine_chunks(), self._tables[table]
+            arrays, cells, odd = {}, {}, {}
+            for i, (column, values) in enumerate(zip(columns, rows.columns, strict=True)):
                 arrays[f"v{i}"] = values = _readable(values, column)
                 if _is_binary(values.type) and column.type != "BLOB":  # bytes that are no text
                     self._retype(table, column, "BLOB", f"encode({_text(column)})")
-                text = (
-                    f"to_json(v{i})::VARCHAR"
-                    if pa.types.is_nested(values.type)
-                    else f"v{i}::VARCHAR"
-                )
+                text = f"to_json(v{i})" if pa.types.is_nested(values.type) else f"v{i}"
+                cells[column.name] = text = f"{text}::VARCHAR"
                 if column.type == "BLOB":
-                    cells.append(
-                        (f"v{i}" if _is_binary(values.type) else f"encode({text})", "NULL")
-                    )
+                    cells[column.name] = f"v{i}" if _is_binary(values.type) else f"encode({text})"
                 elif column.is_cast:
-                    cast = f"TRY_CAST({text} AS {column.type})"
-                    cells.append((cast, f"nullif({text}, {cast}::VARCHAR)"))
-                else:
-                    cells.append((text, "NULL"))
-            listed = ", ".join(cell for side in zip(*cells, strict=True) for cell in side)
-            self._stage.db.register("arriving", pa.table(arrays))
-            self._stage.db.execute(f"INSERT INTO {table} SELECT {listed} FROM arriving")
-            self._stage.db.unregister("arriving")
+                    cells[column.name] = cast = f"TRY_CAST({text} AS {column.type})"
+                    odd[column] = f"nullif({text}, {cast}::VARCHAR)"
+            db.register("arriving", pa.table(arrays))
+            self._make_room(table, odd)
+            cells |= {column.odd: sql for column, sql in odd.items() if column.has_odd}
+            listed = ", ".join(cells.values())
+            db.execute(f"INSERT INTO {table} ({', '.join(cells)}) SELECT {listed} FROM arriving")
+            db.unregister("arriving")
+
+    def _make_room(self, table: str, odd: dict[_Column, str]) -> None:
+        """Only once a column has an odd text: even one of NULLs would double the cost."""
+        if plain := [column for column in odd if not column.has_odd]:
+            counts = ", ".join(f"count({odd[column]})" for column in plain)
+            (found,) = self._stage.rows(f"SELECT {counts} FROM arriving")
+            for column in compress(plain, found):
+                self._stage.db.execute(f"ALTER TABLE {table} ADD {column.odd} VARCHAR")
+                column.has_odd = True
 
     def _retype(self, table: str, column: _Column, type_: str, value: str) -> None:
         self._stage.db.execute(
@@ -198,12 +202,11 @@ def _may_be_wider(type_: ColumnType) -> bool:
 
 
 def _text(column: _Column) -> str:
-    return f"coalesce({column.odd}, {column.name}::VARCHAR)"
+    own = f"{column.name}::VARCHAR"
+    return f"coalesce({column.odd}, {own})" if column.has_odd else own
 
 
 def _is_changed(column: _Column) -> str:
-    if not column.is_cast:
-        return "false"
     pattern = _EXACT.get(column.type) or (
         rf"-?(0|[1-9]\d*)?(\.\d{{0,{_scale(column.declared):.0f}}}0*)?"
     )

@@ -9,13 +9,14 @@ import psycopg
 
 from ractgraph.loading.records import Batch
 from ractgraph.loading.stage import Stage, literal, quoted
-from ractgraph.loading.write import database, spelling
+from ractgraph.loading.write import database, rebuilding, spelling
 from ractgraph.loading.write.database import Database, Refused, Step, label, listed
 from ractgraph.model.schema import Column, Table
 from ractgraph.sources.urls import database_identity
 
-# From here on, checking a foreign key once for the whole table saves more than it costs.
+# From here on, to build a table's keys and indexes again saves more than it costs.
 MANY_ROWS = 20_000
+_MOST_HELD = 2  # rows in the table, for each that is new
 
 _SETTINGS = """SET LOCAL lock_timeout = {}; SET LOCAL statement_timeout = 0;
     SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL TimeZone = 'UTC';
@@ -66,17 +67,6 @@ _SEQUENCES = """SELECT attname, seqrelid::regclass::text, seqincrement, seqmin, 
             AND seqrelid IN (SELECT refobjid FROM pg_depend
                 WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid) END
     JOIN pg_class s ON s.oid = seqrelid WHERE attrelid = {} AND NOT attisdropped ORDER BY 2"""
-# The foreign keys that this user can drop and add again exactly as they are, and unnoticed.
-_RESTORABLE = """SELECT conname, pg_get_constraintdef(k.oid),
-        obj_description(k.oid, 'pg_constraint')
-    FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid
-    WHERE conrelid = {} AND contype = 'f' AND convalidated AND conparentid = 0
-    AND (c.relkind, p.relkind) = ('r', 'r') AND NOT c.relispartition AND NOT p.relrowsecurity
-    AND pg_has_role(c.relowner, 'USAGE') AND pg_has_role(p.relowner, 'USAGE')
-    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgenabled <> 'O')
-    AND NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtenabled <> 'D')
-    AND (SELECT count(*) FROM pg_index WHERE indrelid = confrelid AND indisunique
-        AND indkey::int2[] <@ confkey) = 1 ORDER BY k.oid"""
 # Each table that this transaction has updated, deleted from or truncated, with a mark of how often.
 _CHANGES = """SELECT relid::regclass::text, n_tup_upd + n_tup_del FROM pg_stat_xact_user_tables
     WHERE n_tup_upd + n_tup_del > 0 AND schemaname NOT LIKE 'pg\\_temp%'
@@ -151,8 +141,13 @@ class Postgres(Database):
             ):
                 if owned:  # it changes nothing, but from now on the sequence rolls back too
                     self._run(f"ALTER SEQUENCE {name} INCREMENT BY {step}")
-        restoring = [(b.table, self._drop_keys(b)) for b, _ in steps if b.count >= MANY_ROWS]
-        with self._watching_triggers([batch.table for batch, _ in steps]):
+        tables = [batch.table for batch, _ in steps]
+        many = [b for b, _ in steps if b.count >= MANY_ROWS]
+        large = [b.table for b in many if self._count(b.table) <= _MOST_HELD * b.count]
+        restoring = [(table, self._take_away(table, rebuilding.FOREIGN_KEYS)) for table in large]
+        if not self._has_triggers(tables):  # which may look rows up
+            restoring[:0] = [(table, self._take_away(table, rebuilding.INDEXES)) for table in large]
+        with self._watching_triggers(tables):
             for group in _groups(steps):
                 if len(group) > 1:
                     self._insert_together(stage, group)
@@ -188,30 +183,27 @@ class Postgres(Database):
             for piece in spelling.lines(stage, batch, line, 1 << 17):
                 copy.write(piece)
 
-    def _drop_keys(self, batch: Batch) -> list[str]:
-        """Gives the statements that bring them back. Where a reader is in the way, they stay."""
-        name, restoring = self._name(batch.table), []
-        keys = self._run(_RESTORABLE.format(self._id(batch.table)))
-        if not keys or self._count(batch.table) > 4 * batch.count:
+    def _take_away(self, table: Table, listing: str) -> list[str]:
+        """Gives the statements that bring it all back. Where a reader is in the way, it stays."""
+        if not (found := self._run(listing.format(self._id(table)))):
             return []
         with suppress(psycopg.errors.LockNotAvailable), self._db.transaction():
             [(usual,)] = self._run("SHOW lock_timeout")
             self._run("SET LOCAL lock_timeout = 500")
-            for key, definition, comment in keys:
-                constraint = f"CONSTRAINT {quoted(key)}"
-                self._run(f"ALTER TABLE {name} DROP {constraint}")
-                restoring.append(f"ALTER TABLE {name} ADD {constraint} {definition}")
-                if comment:
-                    restoring.append(f"COMMENT ON {constraint} ON {name} IS {literal(comment)}")
+            for dropping, *_ in found:
+                self._run(dropping)
             self._run(f"SET LOCAL lock_timeout = {literal(usual)}")
-            return restoring
+            return [statement for _, *making in found for statement in making if statement]
         return []
+
+    def _has_triggers(self, tables: list[Table]) -> bool:
+        return any(self._run(_HAS_TRIGGERS.format(_FAMILY.format(self._id(t)))) for t in tables)
 
     @contextmanager
     def _watching_triggers(self, tables: list[Table]) -> Iterator[None]:
         """They may add rows anywhere, and change the rows that this load brings."""
         families = {self._name(table): _FAMILY.format(self._id(table)) for table in tables}
-        if not any(self._run(_HAS_TRIGGERS.format(family)) for family in families.values()):
+        if not self._has_triggers(tables):
             yield
             return
 
