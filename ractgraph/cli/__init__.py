@@ -7,6 +7,7 @@ import typer
 
 from ractgraph.cli import (
     browse,
+    coverage,
     db,
     exports,
     importing,
@@ -29,8 +30,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for module in (
-    matching, schemas, keys, browse, review, library, exports, importing, mapping, loading, db
-):  # fmt: skip
+    *(matching, schemas, keys, browse, review, library),
+    *(exports, importing, mapping, coverage, loading, db),
+):
     app.add_typer(module.commands)
 
 

@@ -32,6 +32,10 @@ def show_advice(text: str, commands: Iterable[str]) -> None:
         show(f"    {command}")
 
 
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
 def say(message: object) -> None:
     print(printable(message), file=sys.stderr)
 

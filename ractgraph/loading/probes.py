@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 
 import duckdb
 
+from ractgraph.loading.collation import ignoring_case
 from ractgraph.loading.examine.converted import QUERY_ERRORS
 from ractgraph.loading.examples import MOST_SHOWN, Masker, sources_of
 from ractgraph.loading.remedies import Remedies
 from ractgraph.loading.report import Finding, Kind
 from ractgraph.loading.stage import quoted
 from ractgraph.loading.staged import Staged
+from ractgraph.model.answers import DEFAULT_DIALECT
 from ractgraph.transform.expressions import Expression, column_of
 from ractgraph.transform.fills import Fill
 from ractgraph.transform.index import ColumnRef
@@ -76,11 +78,32 @@ class Probes:
                 self.explained[fill.target] += finding.count or 2**62
             yield finding
         else:
-            if translation.doubt:
+            if count := self._count_by_collation(part, own, value):
+                finding.count = count
+                finding.text = (
+                    f"The {what} depends on whether letter case and final blanks count, which they "
+                    f"mostly don't in {value.dialect}. Use LOWER(), or have them count:"
+                )
+                exact = value.tree.sql(DEFAULT_DIALECT)
+                uid, flag = (fill.target.uid, "--expr") if fill else (part.target.uid, "--where")
+                finding.commands = [part.scope.map(uid, flag, exact)]
+                yield finding
+            elif translation.doubt:
                 self.notes.append(
                     f"DuckDB runs the {value.dialect} {what}, and may give another value: "
                     f"{translation.doubt}."
                 )
+
+    def _count_by_collation(self, part: TablePlan, own: Fill | Filter, value: Expression) -> int:
+        """The rows for which the expression's own database may give something else."""
+        if not (folded := ignoring_case(value)):
+            return 0
+
+        def differs(select: Select) -> str:
+            a, b = (select.read(each, own.paths) for each in (value, folded))
+            return f"nullif({a} IS DISTINCT FROM {b}, false)"
+
+        return self._values(self._query(part, own, differs))[0]
 
     def _explain(
         self,

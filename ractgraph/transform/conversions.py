@@ -183,7 +183,7 @@ class Conversions:
             yield f"{operand} <> 0"
         elif into.family in NUMBERS and own.family in ("text", None):
             yield f"CAST({text} AS {portable_type(into) or 'NUMERIC'})"
-        elif into.exact and own.family in NUMBERS and into.scale < math.inf:
+        elif into.exact and into.scale < (math.inf if own.family == "float" else own.scale):
             exact = f"CAST({self._own} AS DECIMAL(38, 12))" if own.family == "float" else self._own
             yield f"ROUND({exact}, {into.scale:.0f})"
         elif into.family == "text" and not into.members and own.family != "text":

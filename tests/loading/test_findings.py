@@ -94,3 +94,18 @@ def test_a_reference_that_a_join_loses_is_an_orphan(tmp_path):
     (finding,) = move.check().findings
     assert (finding.kind, finding.count) == ("orphan", 1)
     assert move.map(finding.commands[-1]).load()["t_people"] == [(1, "a"), (3, None)]
+
+
+@pytest.mark.parametrize(
+    ("condition", "counts"),
+    [
+        ("email NOT LIKE 'ada%'", [1]),
+        ("role IN ('admin ', 'x')", [2]),
+        ("CASE status WHEN 'a' THEN 1 ELSE 0 END", [1]),
+        ("LOWER(role) = 'admin' AND LENGTH(status) = 1", []),
+    ],
+)
+def test_a_filter_that_mysql_would_judge_otherwise_is_a_finding(condition, counts, tmp_path):
+    move = moved(tmp_path, "text", "role", dialect="sqlite")
+    move.map(f't_users --where "{condition}" --dialect mysql')
+    assert [finding.count for finding in move.check().findings] == counts

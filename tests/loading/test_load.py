@@ -18,6 +18,7 @@ from tests.databases import execute, postgres_url  # noqa: F401
 from tests.loading.random_tables import connected, new_place, new_target, random_row, random_tables
 from tests.loading.random_values import DIALECTS
 from tests.support import QUICK
+from tests.transform.builders import quoted
 
 QUIET = ractgraph.ReadOptions(samples=False, infer_keys=False)
 SHOP = """
@@ -176,3 +177,26 @@ def test_a_load_that_is_killed_as_it_writes_leaves_nothing(graph, settings, post
     ractgraph.load(graph, "s", "t", into=postgres_url, yes=True)
     assert execute(postgres_url, "SELECT * FROM sales") == [(7, 1)]
     assert [record.status for record in ractgraph.list_loads(graph)] == ["started", "done"]
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
+def test_odd_names_stay_names_under_every_rule(dialect, graph, tmp_path):
+    places = [new_place(dialect, tmp_path) for _ in "st"]
+    parent, child, key, code = map(quoted, ('"; DROP TABLE t; --', "{{ 6 * 7 }}", "old", "*/ 1 /*"))
+    for place in places:
+        with connected(dialect, place) as database:
+            database.run(f"CREATE TABLE {parent} ({key} int PRIMARY KEY, {code} text)")
+            database.run(f"CREATE TABLE {child} (value int REFERENCES {parent} ({key}), r int)")
+            if place is places[0]:
+                database.run(f"INSERT INTO {parent} VALUES (5, 'it''s'), (6, 'gone')")
+                database.run(f"INSERT INTO {child} VALUES (5, 1), (5, 1), (6, 1)")
+    accept_namesakes(graph, *places)
+    ractgraph.map_table(graph, f"t.{parent}", "s", where=f"{code} <> 'gone'")
+    ractgraph.map_table(graph, f"t.{child}", "s", distinct=True)
+    ractgraph.map_column(graph, f"t.{parent}.old", "s", new_keys=True)
+    ractgraph.map_column(graph, f"t.{parent}.{code}", "s", values={"it's": "a'); --\\"})
+    ractgraph.map_column(graph, f"t.{child}.value", "s", orphans="drop")
+    ractgraph.load(graph, "s", "t", *places, yes=True)
+    with connected(dialect, places[1]) as database:
+        found = [database.run(f"SELECT * FROM {table}") for table in (parent, child)]
+    assert found == [[(1, "a'); --\\")], [(1, 1)]]

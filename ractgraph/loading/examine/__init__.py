@@ -29,21 +29,25 @@ def examine(stage: Stage, target: Target, rows: Sequence[Rows]) -> Examined:
     """Each query runs once, and once more for examples if one of its values can't be converted."""
     everything = [_load(stage, target, each) for each in track(rows, "Converting", len(rows))]
     batches = [_batch(stage, each) for each in everything]
-    for loaded, batch in track(list(zip(everything, batches, strict=True)), "Checking", len(rows)):
-        if not batch.count:
-            continue
-        definition = loaded.definition
-        for check in definition.table.checks:
-            _check(target, loaded, check)
-        for unique in definition.uniques:
-            find_duplicates(target, loaded, unique)
-        for key in definition.table.foreign_keys:
-            find_orphans(target, loaded, key, everything)
-        for what in definition.unjudged:
-            loaded.leave(what)
+    full = [loaded for loaded, batch in zip(everything, batches, strict=True) if batch.count]
+    with target.connected():
+        for loaded in track(full, "Checking", len(full)):
+            _try_constraints(target, loaded, everything)
     faults = [fault for each in everything for fault in each.faults]
     unchecked = dict.fromkeys(sentence for each in everything for sentence in each.unchecked)
     return Examined(batches, faults, list(unchecked))
+
+
+def _try_constraints(target: Target, loaded: Loaded, everything: list[Loaded]) -> None:
+    definition = loaded.definition
+    for check in definition.table.checks:
+        _check(target, loaded, check)
+    for unique in definition.uniques:
+        find_duplicates(target, loaded, unique)
+    for key in definition.table.foreign_keys:
+        find_orphans(target, loaded, key, everything)
+    for what in definition.unjudged:
+        loaded.leave(what)
 
 
 def _load(stage: Stage, target: Target, rows: Rows) -> Loaded:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -107,13 +107,27 @@ _SQLITE_COLLATION = r"""(?i)[(,]\s*["`'[]?{}["`'\]]?\s[^,]*?\bCOLLATE\s+["']?(\w
 def asking(database: str | Path, dialect: str, timeout: float) -> Iterator[Ask]:
     """For read-only queries, with their parameters by name."""
     place = (file_of(str(database)) or str(database)) if is_url(database) else Path(database)
+    with ExitStack() as stack:
+        with _explained():
+            if dialect == "duckdb":
+                db: Any = stack.enter_context(duckdb.connect(place, read_only=True, config=_CONFIG))
+            else:
+                db = stack.enter_context(make_engine(place, timeout).connect())
+
+        @_explained()
+        def ask(sql: str, **given: object) -> Sequence[Any]:
+            if dialect == "duckdb":
+                return list(db.execute(sql, given).fetchall())
+            with db.begin():  # none stays open while rows are checked
+                return list(db.execute(text(sql), given))
+
+        yield ask
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        if dialect == "duckdb":
-            with duckdb.connect(place, read_only=True, config=_CONFIG) as db:
-                yield lambda sql, **given: db.execute(sql, given).fetchall()
-        else:
-            with make_engine(place, timeout).connect() as connection:
-                yield lambda sql, **given: connection.execute(text(sql), given).all()
+        yield
     except (SQLAlchemyError, duckdb.Error) as error:
         kind = type(getattr(error, "orig", error)).__name__
         raise RactgraphError(

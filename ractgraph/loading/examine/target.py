@@ -1,11 +1,13 @@
 """The database that rows are meant for: its tables as they are now, and the rows that they hold."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import cast
 
 from ractgraph.errors import RactgraphError
-from ractgraph.loading.examine.catalog import asking, complete
+from ractgraph.loading.examine.catalog import Ask, asking, complete
 from ractgraph.loading.examine.converted import Converted
 from ractgraph.loading.examine.definition import Definition, Field
 from ractgraph.loading.examine.numbers import MACROS
@@ -33,17 +35,34 @@ class Target:
     ) -> None:
         self.stage, self.stored, self.database = stage, stored, database
         self._options = ReadOptions(samples=False, infer_keys=False, timeout=options.timeout)
-        self._live, self._asking = stored, None
+        self._live, self._ask = stored, cast(Ask | None, None)
         if database is not None:
             self._live = read_schema(database, name=stored.name, options=self._options)
-            dialect = Definition.of(self._live.tables[0]).dialect
-            self._asking = partial(asking, database, dialect, options.timeout)
-        self.texts = Texts(stage, self._asking)
+        self.texts = Texts(stage, None if database is None else self.asking)
         self._definitions: dict[tuple[str | None, str], Definition] = {}
-        self._held: list[tuple[Table, set[str], str]] = []
+        self._held: dict[int, list[Wanted]] = defaultdict(list)  # by the id of a definition
+        self._filled = filled
         stage.db.execute(MACROS)
-        for table in filled:
-            self.definition(table)
+        with self.connected():
+            for table in filled:
+                self.definition(table)
+
+    def connected(self) -> AbstractContextManager[object]:
+        """Keeps one connection for all questions meanwhile, since a login is slow."""
+        return nullcontext() if self.database is None else self.asking()
+
+    @contextmanager
+    def asking(self) -> Iterator[Ask]:
+        if self._ask:
+            yield self._ask
+            return
+        assert self.database is not None
+        dialect = Definition.of(self._live.tables[0]).dialect
+        try:
+            with asking(self.database, dialect, self._options.timeout) as self._ask:
+                yield self._ask
+        finally:
+            self._ask = None
 
     def table(self, stored: Table) -> Table:
         """The definition in force."""
@@ -79,8 +98,8 @@ class Target:
         table = self.table(stored)
         if (place := (table.namespace, table.name)) not in self._definitions:
             definition = Definition.of(table)
-            if self._asking:
-                with self._asking() as ask:
+            if self.database is not None:
+                with self.asking() as ask:
                     complete(definition, ask)
             self._definitions[place] = definition
         return self._definitions[place]
@@ -103,16 +122,26 @@ class Target:
 
     def _read(self, definition: Definition, fields: Sequence[Field]) -> str:
         names = list(dict.fromkeys(field.name for field in fields))
-        for table, has, staged in self._held:
-            if table is definition.table and has.issuperset(names):
-                return staged
         if self.database is None:
             nothing = ", ".join(f"CAST(NULL AS VARCHAR) AS {quoted(n)}" for n in names or ["row"])
             return f"(SELECT {nothing} LIMIT 0)"
-        wanted = Wanted(definition.table, names, self.stage.name("held"))
-        extract(self.stage, [self.database], [wanted], self._options)
-        self._held.append((definition.table, set(names), wanted.staged))
-        return wanted.staged
+        if not self._held:  # the keys of all filled tables will be asked for: one read is quicker
+            self._extract([(own, _keys(own)) for own in map(self.definition, self._filled)])
+        if not any({*names} <= {*each.columns} for each in self._held[id(definition)]):
+            self._extract([(definition, names)])
+        return next(w.staged for w in self._held[id(definition)] if {*names} <= {*w.columns})
+
+    def _extract(self, columns: list[tuple[Definition, list[str]]]) -> None:
+        assert self.database is not None
+        wanted = [Wanted(own.table, names, self.stage.name("held")) for own, names in columns]
+        extract(self.stage, [self.database], wanted, self._options)
+        for (own, _), each in zip(columns, wanted, strict=True):
+            self._held[id(own)].append(each)
+
+
+def _keys(definition: Definition) -> list[str]:
+    fields = (definition.in_key(key) + definition.read_by(key.where) for key in definition.uniques)
+    return list(dict.fromkeys(field.name for own in fields for field in own))
 
 
 def namesakes(schema: Schema, namespace: str | None, name: str) -> list[Table]:
