@@ -67,7 +67,8 @@ def small_batches(monkeypatch):
         "| 2 |  | -0.25 | 2020-02-01 |\n(2 rows)\n",
         gzip.compress(
             "id\tnote\ttotal\tday\n\t\tEUR\t\n1\t007\t1234.50\t2020-01-31\nid\tnote\ttotal\tday\n"
-            "2\t\t-0.25\t2020-02-01\nTotal\t\t1234.25\t\n".encode("utf-8-sig")
+            "2\t\t-0.25\t2020-02-01\nTotal\t\t1234.25\t\n".encode("utf-8-sig"),
+            mtime=0,
         ),
     ],
 )

@@ -158,7 +158,7 @@ def test_several_sources_make_one_schema(write, read):
     [
         ("a.csv", "\n,,\n", "is empty"),
         ("a.csv", TEAS.encode("utf-16-le"), "isn't text"),
-        ("a.csv.gz", gzip.compress(TEAS.encode())[:-20], "Can't read"),
+        ("a.csv.gz", gzip.compress(TEAS.encode(), mtime=0)[:-20], "Can't read"),
         ("a.xlsx", TEAS, "as a workbook"),
         ("a.parquet", TEAS, "as Parquet"),
         ("a.jsonl", '{"a": 1}\n{"a": hunter2}\n', "line 2 isn't valid JSON"),

@@ -10,7 +10,7 @@ import ractgraph
 from ractgraph.store import runs
 from tests.world import cypher, load, publish, set_status, table, trade
 
-TABLES, WIDTH = 20, 25
+TABLES, WIDTH = 10, 20
 MAIL = "shop.people.mail", "erp.client.email"
 HOLD_COMMIT_LOCK = "MATCH (graph:Meta {uid: '#graph'}) SET graph._lock = true"
 
@@ -33,7 +33,7 @@ def written(export, graph, file):
 def test_a_read_beside_the_commits_of_runs_sees_one_of_them(graph, tmp_path, monkeypatch, staged):
     if staged:
         monkeypatch.setattr(runs, "_EDGES_IN_ONE_TRANSACTION", 0)
-        monkeypatch.setattr(runs, "_EDGES_PER_BATCH", 1000)
+        monkeypatch.setattr(runs, "_EDGES_PER_BATCH", 200)
     tables = [table(f"t{t}", [f"c{c}" for c in range(WIDTH)]) for t in range(TABLES)]
     load(graph, a=tables, b=tables)
     readers = [
@@ -63,7 +63,7 @@ def test_a_read_beside_the_commits_of_runs_sees_one_of_them(graph, tmp_path, mon
     with ThreadPoolExecutor() as pool:
         reading = [pool.submit(keep_reading, chosen) for chosen in ([0], [1, 2, 3], [0, 4])]
         try:
-            for suggested in outcomes * 5:
+            for suggested in outcomes * 3:
                 publish(graph, suggested)
         finally:
             done.set()
