@@ -1,5 +1,6 @@
 """Commands that run a mapping on real rows: check and load."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,6 +29,7 @@ Timeout = Annotated[
     float | None,
     Option(help="Seconds to wait for a connection or a lock. [default: 30]", min=0.001),
 ]
+_OWNER_ONLY = 0o077  # for the files that DuckDB spills, though their folder is closed too
 _INTO = "A PostgreSQL or MySQL URL, or a SQLite or DuckDB file."
 
 
@@ -45,6 +47,7 @@ def check(
 ) -> None:
     """Run the mapping on all rows, and list what would stop a load. It writes nothing."""
     with connect() as graph:
+        os.umask(_OWNER_ONLY)
         options = reading(allow=allow, encoding=encoding, timeout=timeout)
         report = ractgraph.check(
             graph, source, target, rows_from, into, suggested=suggested, options=options
@@ -76,6 +79,7 @@ def load(
         return not yes and sys.stdin.isatty() and typer.confirm(question, abort=True, err=True)
 
     with connect() as graph:
+        os.umask(_OWNER_ONLY)
         options = reading(allow=allow, encoding=encoding, timeout=timeout)
         try:
             report = ractgraph.load(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from ractgraph.loading.examine import Target
+from ractgraph.loading.examine.texts import Texts
 from ractgraph.loading.records import Wanted
 from ractgraph.loading.stage import Stage, quoted
 from ractgraph.transform.coverage import read_by
@@ -84,7 +85,10 @@ class Staged(Site):
         if type_.exact:
             whole = "BIGINT" if 0 < type_.bits < 64 else "HUGEINT"
             return f"TRY_CAST({sql} AS {whole if type_.whole else 'DECIMAL(38, 10)'})"
-        return f"TRY_CAST({sql} AS {'UUID' if type_.family == 'uuid' else 'VARCHAR'})"
+        if type_.family == "uuid":
+            return f"TRY_CAST({sql} AS UUID)"
+        field = self.target.field(column.table.table, column.name)
+        return Texts(self.stage, None).fold(field, [])(f"CAST({sql} AS VARCHAR)")
 
     def refusal(self, message: str, value: str) -> str:
         return "FALSE"

@@ -21,9 +21,7 @@ def directions(tx: Transaction, source: str | None, target: str | None) -> list[
     return [(a, b) for a, b in fitting if (a, b) in ranked or (b, a) not in ranked] or fitting
 
 
-def plan_between(
-    graph: Graph, source: str | None, target: str | None, accepted_only: bool = False
-) -> Plan:
+def mapping_between(graph: Graph, source: str | None, target: str | None) -> Mapping:
     def read(tx: Transaction) -> Mapping:
         first, *others = directions(tx, source, target)
         if others:
@@ -32,5 +30,11 @@ def plan_between(
             )
         return results.read_mapping(tx, *first)
 
-    mapping = graph.read(read)
+    return graph.read(read)
+
+
+def plan_between(
+    graph: Graph, source: str | None, target: str | None, accepted_only: bool = False
+) -> Plan:
+    mapping = mapping_between(graph, source, target)
     return make_plan(only_accepted(mapping) if accepted_only else mapping)

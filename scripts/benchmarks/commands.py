@@ -95,7 +95,9 @@ class Benchmark:
             partial(ractgraph.map_column, graph, b, self.source, none=True),
         )
         files = ("m.csv", "c.csv", "t.csv", "load.sql", "dbt", "d.jsonl", "r.html", book.name)
+        files += ("mapping.yaml",)
         kinds = ("matches", "candidates", "tables", "sql", "dbt", "decisions", "report", "matches")
+        kinds += ("mapping",)
         for kind, name in zip(kinds, files, strict=True):
             out = self.out / name
             call = partial(getattr(ractgraph, f"export_{kind}"), graph, out, *schemas)

@@ -109,3 +109,9 @@ def test_a_filter_that_mysql_would_judge_otherwise_is_a_finding(condition, count
     move = moved(tmp_path, "text", "role", dialect="sqlite")
     move.map(f't_users --where "{condition}" --dialect mysql')
     assert [finding.count for finding in move.check().findings] == counts
+
+
+def test_a_reference_that_the_target_would_find_is_no_orphan(tmp_path):
+    column = "varchar(9), FOREIGN KEY (x) REFERENCES t_roles (name)"
+    move = moved(tmp_path, column, "role", ["--orphans drop"], "mysql")
+    assert move.load()["t_users"] == [(1, "Admin"), (2, "Guest"), (3, "Admin")]

@@ -23,9 +23,9 @@ from ractgraph.model.schema import is_under, make_uid, split_uid
 from ractgraph.plumbing.files import Out, write_text
 from ractgraph.plumbing.garbage import collecting_seldom
 from ractgraph.review.files.expressions import readable
-from ractgraph.store import Graph, Transaction, results
+from ractgraph.store import Graph
 from ractgraph.transform.dialects import one_line
-from ractgraph.transform.direction import directions
+from ractgraph.transform.direction import mapping_between
 from ractgraph.transform.plan import make_plan
 from ractgraph.transform.value_maps import UNKNOWN, value_of
 
@@ -54,16 +54,7 @@ def export_mapping(
     graph: Graph, out: Out = None, source: str | None = None, target: str | None = None
 ) -> int:
     """Write the mapping as YAML that `import_decisions` reads. Returns how many target tables."""
-
-    def read(tx: Transaction) -> Mapping:
-        first, *others = directions(tx, source, target)
-        if others:
-            raise RactgraphError(
-                f"Say which schema goes into which, as in --source {first[0]} --target {first[1]}."
-            )
-        return results.read_mapping(tx, *first)
-
-    mapping = graph.read(read)
+    mapping = mapping_between(graph, source, target)
     if out is not None and (path := Path(out).expanduser()).suffix:
         if path.suffix.lower() not in YAML_SUFFIXES:
             raise RactgraphError(f"A mapping is YAML. End the name {out} in .yaml.")
