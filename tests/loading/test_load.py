@@ -82,6 +82,10 @@ def test_check_names_a_row_just_if_the_target_would_refuse_it(seed, dialect, gra
     accept_namesakes(graph, sound := source_of(taken), place)
     for table in tables:
         ractgraph.accept(graph, f's."{table.name}"', f't."{table.name}"')
+    for question in ractgraph.coverage(graph, "s", "t").questions:
+        assert "which is not filled" in question.text  # a key that only its default fills
+        for uid in (question.uid, *question.also):
+            ractgraph.map_column(graph, uid, "s", expr=uid.removeprefix("t."))
     if refused:
         report = ractgraph.check(graph, "s", "t", source_of(refused[1]), place)
         named = {(finding.table, finding.count) for finding in report.findings}
