@@ -13,6 +13,7 @@ import pytest
 import ractgraph
 from ractgraph import server
 from ractgraph.settings import Settings
+from tests.databases import stop_servers
 from tests.support import ERP, QUICK, SHOP, dictionary
 
 hypothesis.settings.register_profile("ractgraph", derandomize=True, deadline=None, database=None)
@@ -39,6 +40,7 @@ def isolation(tmp_path_factory):
         patch.setenv("RACTGRAPH_MAVEN_MIRROR", own.maven_mirror or "")
         patch.setenv("RACTGRAPH_HOME", str(home))
         yield patch
+    stop_servers()  # pytest-xdist gives a worker too little time for that as it exits
 
 
 @pytest.fixture(scope="session")

@@ -35,6 +35,11 @@ def mariadb_url():
     return new_database(_running(mariadb_server))
 
 
+def stop_servers():
+    _servers.close()
+    _running.cache_clear()
+
+
 def execute(url, script):
     """Runs one or more statements, and returns the rows of the last."""
     with closing(_connect(url)) as connection, connection.cursor() as cursor:
