@@ -12,12 +12,17 @@ import pytest
 
 import ractgraph
 from ractgraph import server
+from ractgraph.server import config
+from ractgraph.server.home import write_private
 from ractgraph.settings import Settings
 from tests.databases import stop_servers
 from tests.support import ERP, QUICK, SHOP, dictionary
 
 hypothesis.settings.register_profile("ractgraph", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("ractgraph")
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # idle threads spin, on cores that the other worker needs
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 NEO4J_IMAGE = "neo4j:5.26-community"
 
@@ -71,11 +76,19 @@ def container_server():
         yield server.Endpoint(container.get_connection_url(), "neo4j", password, "neo4j", "")
 
 
+def write_with_lasting_plans(path, text):
+    """Each test empties the graph, after which Neo4j would plan every query anew."""
+    write_private(path, f"{text}dbms.cypher.min_replan_interval=1h\n")
+
+
 @contextmanager
 def local_server(keep):
     local = Settings()
     try:
-        yield server.start(local)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(config, "write_private", write_with_lasting_plans)
+            endpoint = server.start(local)
+        yield endpoint
     finally:
         if not keep:
             server.stop(local)

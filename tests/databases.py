@@ -126,6 +126,7 @@ def _connect(url):
         password=parts.password,
         database=parts.path[1:],
         autocommit=True,
+        ssl_disabled=True,  # or it reads all certificates, each time
         client_flag=pymysql.constants.CLIENT.MULTI_STATEMENTS,
     )
 
